@@ -1,0 +1,56 @@
+"""A user's file, whether it lies on disk or was uploaded into memory."""
+
+import io
+import os
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import BinaryIO
+
+from prs_core.errors import InputError, TooLargeError
+
+
+@dataclass(frozen=True)
+class Upload:
+    """A file held in memory."""
+
+    name: str
+    data: bytes = field(repr=False)
+
+
+Source = str | os.PathLike[str] | Upload
+
+
+def name_of(source: Source) -> str:
+    """The file's name without its folder, for messages."""
+    return source.name if isinstance(source, Upload) else Path(source).name
+
+
+def open_binary(source: Source) -> BinaryIO:
+    """Open for reading, or say in plain words why that is not possible."""
+    if isinstance(source, Upload):
+        return io.BytesIO(source.data)
+    try:
+        return Path(source).open("rb")
+    except OSError as error:
+        raise InputError(f"{source} cannot be opened: {error.strerror}.") from None
+
+
+def read_bytes(source: Source, *, limit_mb: int) -> bytes:
+    """The whole file, refused if it is larger than `limit_mb` megabytes."""
+    with open_binary(source) as stream:
+        data = stream.read(limit_mb * 1_000_000 + 1)
+    if len(data) > limit_mb * 1_000_000:
+        raise TooLargeError(
+            f"{name_of(source)} is larger than {limit_mb:,} MB, the limit for this kind of file."
+        )
+    return data
+
+
+def decode(data: bytes, name: str) -> str:
+    """Text as editors and spreadsheets save it: UTF-8, UTF-16 or Windows-1252."""
+    from charset_normalizer import from_bytes
+
+    text = from_bytes(data, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=1).best()
+    if text is None:
+        raise InputError(f"{name} is not a text file. Save it as UTF-8 text.")
+    return str(text)
