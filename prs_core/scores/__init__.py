@@ -1,0 +1,1 @@
+"""From genotypes to a raw score, and from there to her place among women of her ancestry."""

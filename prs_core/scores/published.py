@@ -1,0 +1,42 @@
+"""The published spread and effect of each built-in score, by ancestry."""
+
+import csv
+import math
+from functools import cache
+
+from prs_core import data
+
+ANCESTRIES = {
+    "EUR": "European",
+    "AFR": "African",
+    "EAS": "East Asian",
+    "SAS": "South Asian",
+    "AMR": "Hispanic or Latina",
+}
+"""The groups that a score can be standardised for."""
+
+
+@cache
+def columns(name: str) -> dict[str, tuple[str, ...]]:
+    """A shipped table as text. Scoring one woman takes less time than importing pandas."""
+    with data.path(name).open(encoding="utf-8", newline="") as stream:
+        return {column[0]: column[1:] for column in zip(*csv.reader(stream), strict=True)}
+
+
+def reference_rows(score: str) -> dict[str, dict[str, str]]:
+    """The rows of the references table for one built-in score, by ancestry."""
+    table = columns("scores/references")
+    rows = (dict(zip(table, row, strict=True)) for row in zip(*table.values(), strict=True))
+    return {row["ancestry"]: row for row in rows if row["score"] == score}
+
+
+def log_or_per_sd(score: str, ancestry: str) -> float:
+    """ln(odds ratio) per SD of her own ancestry; NaN where no study gives one.
+
+    Ho 2020 reports its Asian figures per European SD, so those are rescaled.
+    """
+    row = reference_rows(score).get(ancestry)
+    if row is None or not row["odds_ratio"]:
+        return math.nan
+    scale = float(row["own_sd"]) / float(row["european_sd"]) if row["own_sd"] else 1.0
+    return math.log(float(row["odds_ratio"])) * scale
