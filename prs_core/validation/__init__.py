@@ -1,0 +1,1 @@
+"""Cohort statistics: reviewing risks, and testing risks and scores against outcomes."""
