@@ -6,10 +6,14 @@ or wrong; `prs_core.pedigree.checks` says whether it is possible.
 """
 
 from dataclasses import dataclass, replace
-from typing import Final, Literal
+from typing import Final, Literal, get_args
 
 Sex = Literal["female", "male"]
 Ancestry = Literal["non_ashkenazi", "ashkenazi", "italian"]
+Gene = Literal[
+    "BRCA1", "BRCA2", "PALB2", "ATM", "CHEK2", "BARD1", "RAD51D", "RAD51C", "BRIP1", "HOXB13",
+    "TP53", "PTEN", "CDH1", "STK11", "NF1", "OTHER",
+]  # fmt: skip
 Result = Literal["negative", "positive", "uncertain"]
 Marker = Literal["negative", "positive"]
 EventAge = int | Literal["unknown"] | None
@@ -17,10 +21,8 @@ EventAge = int | Literal["unknown"] | None
 it has not happened."""
 
 UNKNOWN: Final = "unknown"
-MODELLED_GENES = ("BRCA1", "BRCA2")
-PANEL_GENES = ("PALB2", "ATM", "CHEK2", "BARD1", "RAD51D", "RAD51C", "BRIP1", "HOXB13")
-"""The other genes that a CanRisk file can hold, in its order."""
-GENES = (*MODELLED_GENES, *PANEL_GENES, "TP53", "PTEN", "CDH1", "STK11", "NF1", "OTHER")
+GENES: tuple[Gene, ...] = get_args(Gene)
+MODELLED_GENES = GENES[:2]
 MARKERS = ("er", "pr", "her2", "ck14", "ck56")
 CANCERS = {
     "breast_age": "breast cancer",
@@ -42,8 +44,7 @@ MAX_AGE = 125
 class GeneTest:
     """A germline test of one gene. A gene with no `GeneTest` is untested."""
 
-    gene: str
-    """One of `GENES`."""
+    gene: Gene
     result: Result
     """`"positive"` is a pathogenic or likely pathogenic variant. `"uncertain"` is a variant of
     uncertain significance, which counts as neither positive nor negative."""
