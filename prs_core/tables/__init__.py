@@ -1,0 +1,18 @@
+"""A user's CSV file, workbook or DataFrame as typed columns, and results as CSV."""
+
+from prs_core.tables.columns import Table, match_headings, read_table, type_columns
+from prs_core.tables.export import csv_bytes, write_csv
+from prs_core.tables.sheets import Sheet, TableSource, read_sheet, sheet_names
+
+__all__ = [
+    "Sheet",
+    "Table",
+    "TableSource",
+    "csv_bytes",
+    "match_headings",
+    "read_sheet",
+    "read_table",
+    "sheet_names",
+    "type_columns",
+    "write_csv",
+]

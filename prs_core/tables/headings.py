@@ -1,0 +1,41 @@
+"""Which row of a file holds the headings, and which field each heading names."""
+
+import re
+from collections.abc import Iterable, Sequence
+
+from prs_core.fields import Field, Number, simplify
+
+_BRACKETED = re.compile(r"^(.*?)\s*[(\[](.*)[)\]]\s*$")
+_SAME_UNIT = {"y": "years", "yr": "years", "yrs": "years", "kgm2": "kgm²"}
+
+
+def names_field(heading: str, field: Field) -> bool:
+    """Whether the heading names the field. "Age (years)" does; "Height (in)" does not."""
+    if simplify(heading) in field.headings:
+        return True
+    parts = _BRACKETED.match(heading)
+    if not parts or not isinstance(field, Number):
+        return False
+    unit = simplify(parts[2])
+    return simplify(parts[1]) in field.headings and _SAME_UNIT.get(unit, unit) == simplify(
+        field.unit
+    )
+
+
+def known_headings(row: Sequence[str], fields: Iterable[Field]) -> int:
+    """How many of the fields the row names."""
+    simple = {simplify(cell.partition("(")[0]) for cell in row[:500] if len(cell) < 100}
+    return sum(not simple.isdisjoint(field.headings) for field in fields)
+
+
+def heading_row(rows: Sequence[Sequence[str]], fields: Sequence[Field]) -> tuple[int, int]:
+    """The index of the heading row below any titles, and how many of the fields it names.
+
+    Headings that we do not know are taken to be the first row about as full as the fullest.
+    """
+    known = [known_headings(row, fields) for row in rows]
+    if max(known) >= 2:
+        return known.index(max(known)), max(known)
+    filled = [sum(bool(cell.strip()) for cell in row) for row in rows]
+    first = next(index for index, count in enumerate(filled) if count >= 0.6 * max(filled))
+    return first, known[first]

@@ -1,0 +1,90 @@
+"""The patients table, in our columns or in those of the R package BCRA."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+
+from prs_core import data
+from prs_core.fields import Field, Number, Problem, patient
+from prs_core.fields.kinds import NEVER
+from prs_core.tables.cells import Codes
+from prs_core.tables.columns import Column, Table, match_headings, type_columns
+from prs_core.tables.sheets import Sheet, TableSource, read_sheet
+
+_BCRA_UNKNOWN, _BCRA_NO_BIRTH = 99, 98
+_BCRA_FIELDS = (
+    replace(patient.AGE, spellings=("T1",)),
+    Number("biopsies", "N_Biop"),
+    Number("biopsy_result", "HypPlas"),
+    Number("menarche_age", "AgeMen"),
+    Number("first_birth_age", "Age1st"),
+    Number("first_degree_relatives", "N_Rels"),
+    Number("race", "Race"),
+)
+
+
+def read_patients(source: TableSource, *, sheet: str | None = None) -> Table:
+    """Read a patients table.
+
+    A cell that makes no sense is a `TableError`, since the whole column may be coded in a way
+    that we misread. An impossible value stays in `Table.problems` and costs only its own row.
+    """
+    return type_patients(patients_sheet(source, sheet=sheet)).checked(only_unreadable=True)
+
+
+def patients_sheet(source: TableSource, *, sheet: str | None = None) -> Sheet:
+    """The cells of a patients table."""
+    return read_sheet(source, (*patient.TABLE, *_BCRA_FIELDS[:-1]), sheet=sheet)
+
+
+def is_bcra(sheet: Sheet) -> bool:
+    """Whether the sheet has BCRA's headings, and so its numeric codes."""
+    headings = {heading.casefold() for heading in sheet.cells}
+    return {"t1", "n_biop", "hypplas", "agemen", "age1st", "n_rels"} <= headings
+
+
+def type_patients(
+    sheet: Sheet,
+    *,
+    more: Sequence[Field] = (),
+    headings: Mapping[str, str | None] | None = None,
+    codes: Mapping[str, Codes] | None = None,
+) -> Table:
+    """`type_columns` for the patient's fields and `more`, such as outcomes."""
+    fields = {field.name: field for field in (*patient.TABLE, *more)}
+    if not is_bcra(sheet):
+        return type_columns(sheet, list(fields.values()), headings=headings, codes=codes)
+    fields |= {field.name: field for field in _BCRA_FIELDS}
+    headings = {**(headings or {}), **match_headings(sheet, _BCRA_FIELDS)}
+    return _from_bcra(type_columns(sheet, list(fields.values()), headings=headings, codes=codes))
+
+
+def _from_bcra(table: Table) -> Table:
+    columns: dict[str, Column] = dict(table.columns)
+    for name in ("biopsies", "menarche_age", "first_birth_age", "first_degree_relatives"):
+        columns[name] = np.where(columns[name] == _BCRA_UNKNOWN, np.nan, columns[name])
+    first_birth = columns["first_birth_age"]
+    columns["first_birth_age"] = np.where(first_birth == _BCRA_NO_BIRTH, NEVER, first_birth)
+
+    groups = data.table("gail/groups")
+    race = pd.Series(table.columns.get("race", np.full(len(table), np.nan)))
+    group = race.map(dict(zip(groups["race_code"], groups["group"], strict=True)))
+    columns["race"] = pd.Categorical(group, patient.choice("race").values)
+
+    hyperplasia = pd.Series(columns["biopsy_result"]).replace(_BCRA_UNKNOWN, np.nan)
+    finding = hyperplasia.map({0: "no_atypia", 1: "atypical_hyperplasia"})
+    columns["biopsy_result"] = pd.Categorical(finding, patient.choice("biopsy_result").values)
+    no_biopsy = ~(pd.Series(columns["biopsies"]) > 0)
+
+    problems = (
+        Problem("race", (race.notna() & group.isna()).to_numpy(), "Race must be 1 to 11."),
+        Problem(
+            "biopsy_result",
+            (hyperplasia.notna() & (finding.isna() | no_biopsy)).to_numpy(),
+            "HypPlas must be 0, 1 or 99 after a biopsy, and 99 without one.",
+        ),
+    )
+    found = tuple(problem for problem in problems if problem.rows.any())
+    return replace(table, columns=columns, problems=table.problems + found)
