@@ -1,0 +1,1 @@
+"""Women and models together: risks, reasons, verdicts, guideline rules and concordance."""

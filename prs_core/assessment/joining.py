@@ -1,0 +1,55 @@
+"""A patients table joined, on id, with the genotypes and pedigrees that came with it."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, fields
+
+import numpy as np
+import pandas as pd
+
+from prs_core.arrays import Texts
+from prs_core.errors import InputError
+from prs_core.models.women import Women
+from prs_core.scores.polygenic import Polygenic
+from prs_core.wording import counted
+
+
+@dataclass(frozen=True)
+class Join:
+    """The ids that found no partner."""
+
+    what: str
+    """"genotypes" or "pedigrees"."""
+    matched: int
+    patients_without: Texts
+    without_patient: Texts
+
+    @property
+    def summary(self) -> str:
+        return (
+            f"{self.what.capitalize()} joined for {counted(self.matched, 'woman', 'women')}; "
+            f"{len(self.patients_without):,} without; "
+            f"{counted(len(self.without_patient), 'id')} not in the patients table."
+        )
+
+
+def join_ids(what: str, patients: Texts, others: Sequence[str] | Texts) -> Join:
+    """Compare the ids as text. If none is shared, the files cannot belong together."""
+    mine, theirs = pd.Index(patients, dtype=object), pd.Index(others, dtype=object)
+    found = mine.isin(theirs)
+    if not found.any():
+        raise InputError(
+            f"No id of the patients table is among the {what}' ids: the table begins with "
+            f"“{mine[0]}” and the {what} with “{theirs[0]}”. Ids must match as text, leading "
+            "zeros included."
+        )
+    return Join(what, int(found.sum()), patients[~found], theirs[~theirs.isin(mine)].to_numpy())
+
+
+def with_genotypes(women: Women, scored: Polygenic) -> Women:
+    """Use each woman's score from her genotypes, and a laboratory's only where that gives none."""
+    laboratory = women.polygenic
+    keep = np.isnan(scored.z) & ~np.isnan(laboratory.z)
+    names = [column.name for column in fields(Polygenic)]
+    return women.with_polygenic(
+        Polygenic(*(np.where(keep, getattr(laboratory, n), getattr(scored, n)) for n in names))
+    )

@@ -1,0 +1,1 @@
+"""The risk models, one module each, behind the protocol of `base`. `registry` lists them."""

@@ -1,0 +1,1 @@
+"""Seeded synthetic people, for examples, tests and benchmarks."""
