@@ -1,0 +1,1 @@
+"""Timings taken side by side with other programs. Run them with `make bench`."""

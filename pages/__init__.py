@@ -1,0 +1,1 @@
+"""The dashboard: one script for each screen, and what they share in `common`."""

@@ -1,0 +1,1 @@
+"""Navigation, the open visit, and the inputs and displays that several screens use."""

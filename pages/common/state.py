@@ -1,0 +1,76 @@
+"""The open visit, in this browser session's state.
+
+Clearing Streamlit's state does not clear the browser, which sends the old answers back with the
+next click. So every patient input takes its key from `key`, which changes with each visit.
+"""
+
+from collections.abc import Callable
+from dataclasses import replace
+from typing import Any, TypeVar
+
+import streamlit as st
+from streamlit.runtime.scriptrunner import get_script_run_ctx
+
+from prs_core.visit import Visit
+
+_PREFIX = "visit-"
+_Result = TypeVar("_Result")
+
+
+def key(name: str) -> str:
+    """A session-state or widget key that belongs to the open visit and ends with it."""
+    return f"{_PREFIX}{st.session_state.get('visits_opened', 0)}-{name}"
+
+
+def current() -> Visit:
+    """The open visit."""
+    return st.session_state.setdefault(key("inputs"), Visit())
+
+
+def update(**changes: Any) -> None:
+    """Change the open visit.
+
+    Call it from a widget's `on_change`: a callback still runs when the click that ends the
+    typing also leaves the screen, and the screen's script does not.
+    """
+    st.session_state[key("inputs")] = replace(current(), **changes)
+
+
+def answer(name: str, value: float | str | None) -> None:
+    """Change one answer of her history; None makes it unknown."""
+    others = {field: known for field, known in current().history.items() if field != name}
+    update(history=others if value is None else others | {name: value})
+
+
+def open_visit(visit: Visit) -> None:
+    """Forget the open visit, with its widgets, uploads and results, and open this one."""
+    for name in list(st.session_state):
+        if str(name).startswith(_PREFIX):
+            del st.session_state[name]
+    if context := get_script_run_ctx():
+        context.uploaded_file_mgr.remove_session_files(context.session_id)
+    st.session_state["visits_opened"] = st.session_state.get("visits_opened", 0) + 1
+    st.session_state[key("inputs")] = visit
+    mark_saved()
+
+
+def mark_saved() -> None:
+    """Note that the open visit, as it stands, could be had again."""
+    st.session_state[key("saved")] = current()
+
+
+def has_unsaved_work() -> bool:
+    """Whether closing the open visit would lose anything."""
+    return not current().is_blank and current() != st.session_state.get(key("saved"))
+
+
+def remembered(name: str, depends_on: object, compute: Callable[[], _Result]) -> _Result:
+    """`compute()`, kept in this session under `name` until `depends_on` changes.
+
+    Streamlit's own caches are shared between users and compare only samples of large values.
+    """
+    kept = st.session_state.get(name)
+    if kept is None or kept[0] != depends_on:
+        st.session_state.pop(name, None)
+        kept = st.session_state[name] = (depends_on, compute())
+    return kept[1]

@@ -1,0 +1,51 @@
+"""The strip that says whose visit is open, and the guard against losing it."""
+
+from collections.abc import Callable
+
+import streamlit as st
+
+from pages.common import screens, state
+from pages.common.display import literal
+from prs_core.visit import Visit
+
+
+def show() -> None:
+    """Her label, age and date, the mark on synthetic data, and "New patient"."""
+    visit = state.current()
+    parts = [f"**{literal(visit.label)}**" if visit.label.strip() else "**Unnamed patient**"]
+    if "age" in visit.history:
+        parts.append(f"age {visit.history['age']:g}")
+    parts.append(f"assessed {visit.assessed_on.isoformat()}")
+    mark = " :orange-badge[Synthetic example]" if visit.synthetic else ""
+    with st.container(horizontal=True, vertical_alignment="center", key="visit_bar"):
+        st.markdown(":material/person: " + " · ".join(parts) + mark, width="stretch")
+        if st.button("New patient", icon=":material/person_add:", key="new_patient"):
+            switch_to(Visit, "history")
+
+
+def switch_to(make_visit: Callable[[], Visit], screen: str) -> None:
+    """Open another visit on `screen`, asking first if that would lose unsaved work."""
+    if state.has_unsaved_work():
+        _confirm(make_visit, screen)
+    else:
+        state.open_visit(make_visit())
+        screens.go(screen)
+
+
+@st.dialog("Discard the open visit?")
+def _confirm(make_visit: Callable[[], Visit], screen: str) -> None:
+    st.write("It has changes that are not saved. Nothing is kept unless you save it as a file.")
+    with st.container(horizontal=True):
+        if st.button("Save it first", type="primary"):
+            screens.go("documents")
+        if st.button("Discard"):
+            state.open_visit(make_visit())
+            screens.go(screen)
+        if st.button("Cancel", type="tertiary"):
+            st.rerun()
+
+
+def guard_reload() -> None:
+    """Have the browser ask before a reload or a closed tab loses unsaved work."""
+    handler = "event => event.preventDefault()" if state.has_unsaved_work() else "null"
+    st.html(f"<script>window.onbeforeunload = {handler}</script>", unsafe_allow_javascript=True)

@@ -1,0 +1,36 @@
+"""Everything that was entered for one patient. Results are never stored: they follow from it."""
+
+from __future__ import annotations
+
+import datetime
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Literal
+
+if TYPE_CHECKING:
+    from prs_core.pedigree.family import Pedigree
+    from prs_core.scores.person import PersonGenetics
+
+
+@dataclass(frozen=True, kw_only=True)
+class Visit:
+    """Change one with `dataclasses.replace`."""
+
+    label: str = ""
+    """Whatever the counselor calls her. It stands on screens and documents, and in no file name."""
+    assessed_on: datetime.date = field(default_factory=datetime.date.today)
+    """The day on which her ages were true."""
+    synthetic: bool = False
+    history: Mapping[str, float | str] = field(default_factory=dict)
+    """Her known answers, by field name."""
+    pedigree: Pedigree | None = None
+    genetics: PersonGenetics | None = None
+    threshold: float = 0.0167
+    guidelines: Literal["US", "UK"] = "US"
+    explained_model: str | None = None
+    """The key of the model that the counselor chose to show her."""
+
+    @property
+    def is_blank(self) -> bool:
+        """Whether nothing about a patient has been entered."""
+        return not (self.label or self.history or self.pedigree or self.genetics)
