@@ -2,6 +2,7 @@
 
 from prs_core.models.base import RiskModel
 from prs_core.models.bcsc import Bcsc
+from prs_core.models.brcapro import Brcapro, BrcaproBcrat
 from prs_core.models.gail import Gail
 from prs_core.models.icare_lit import IcareLit
 from prs_core.models.prs import PolygenicAlone
@@ -10,6 +11,8 @@ from prs_core.models.with_score import WithScore
 _MODELS: tuple[RiskModel, ...] = (
     Gail(),
     Bcsc(),
+    Brcapro(),
+    BrcaproBcrat(),
     IcareLit(),
     PolygenicAlone(),
     WithScore(Gail(), colour="#56B4E9"),

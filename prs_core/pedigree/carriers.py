@@ -35,6 +35,19 @@ def genotype_probabilities(
     return np.concatenate(parts)
 
 
+def population_genotypes(age: Floats, race: Integers) -> Floats:
+    """Women × `GENOTYPES`, for non-Ashkenazi women who have reached an age without cancer."""
+    penetrance = shipped_penetrance()
+    years = np.minimum(age, penetrance.last_age).astype(np.int64)
+    weights = (
+        _founder_weights(allele_frequencies()[:1])
+        * penetrance.breast.free[2 * race, years]
+        * penetrance.ovarian.free[2 * race, years]
+        * penetrance.other_cancer_free[0, years]
+    )
+    return weights / weights.sum(axis=1, keepdims=True)
+
+
 def inherit(families: Families, likelihood: Floats) -> Floats:
     """Combine people's own likelihoods by Mendel's laws into their genotype probabilities."""
     count = len(likelihood)

@@ -24,6 +24,7 @@ from prs_core.pedigree.family import (
 
 NOBODY = -1
 """In place of a row: a parent who is not listed."""
+NO_COUNSELEE = "exactly one person must be marked as the counselee"
 SOMETIME = np.inf
 """In place of an age: the event happened at an unknown age. NaN is an event that has not."""
 ANCESTRIES = (None, *get_args(Ancestry))
@@ -144,8 +145,6 @@ class Families:
         counselee_row[family_code[counselee]] = np.flatnonzero(counselee)
         marked = np.bincount(family_code[counselee], minlength=len(ids))
         fault = np.full(len(ids), "", dtype=object)
-        fault[marked == 0] = "nobody is marked as the counselee; mark one person"
-        fault[marked > 1] = "more than one person is marked as the counselee; mark only one"
         for role, given, row in (("father", father, father_row), ("mother", mother, mother_row)):
             absent = np.flatnonzero(row == NOBODY)
             for child in absent[given[absent] != ""]:
@@ -154,6 +153,7 @@ class Families:
                 )
         for row in np.flatnonzero(np.bincount(first, minlength=len(own)) == 0):
             fault[family_code[row]] = f"the id {people.id[row]} is used for more than one person"
+        fault[marked != 1] = NO_COUNSELEE
         return cls(np.asarray(ids), sizes, counselee_row, fault, people, father_row, mother_row)
 
     @classmethod

@@ -129,3 +129,8 @@ class Pedigree:
             for person in self.people
         )
         return replace(self, people=people)
+
+
+def gene_name(gene: Gene) -> str:
+    """A gene as it stands in a sentence."""
+    return "another gene" if gene == "OTHER" else gene

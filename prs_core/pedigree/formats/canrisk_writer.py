@@ -10,7 +10,15 @@ from prs_core.errors import PedigreeError
 from prs_core.pedigree import kinship
 from prs_core.pedigree.columns import HOMOZYGOUS, RESULTS, Families, code_of
 from prs_core.pedigree.editing import with_both_parents
-from prs_core.pedigree.family import CANCERS, MARKERS, SURGERIES, UNKNOWN, Pedigree, Person
+from prs_core.pedigree.family import (
+    CANCERS,
+    MARKERS,
+    SURGERIES,
+    UNKNOWN,
+    Pedigree,
+    Person,
+    gene_name,
+)
 from prs_core.pedigree.formats.canrisk import MARKER_CODES, TESTS, TITLES, VERSION_GENES
 from prs_core.pedigree.formats.canrisk_header import header_lines, header_of
 
@@ -59,7 +67,7 @@ def canrisk_losses(pedigree: Pedigree) -> list[str]:
     for person in pedigree.people:
         lost = [name for surgery, name in SURGERIES.items() if getattr(person, surgery)]
         lost += [
-            f"the {test.result} {test.gene.replace('OTHER', 'other gene')} result"
+            f"the {test.result} result in {gene_name(test.gene)}"
             for test in person.tests
             if test.gene not in _GENES or test.result == "uncertain"
         ]

@@ -1,0 +1,106 @@
+"""One patient's family, reviewed: everyone's carrier probability, and whom to test."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from prs_core.assessment import evaluation
+from prs_core.assessment.family import join
+from prs_core.models import brcapro
+from prs_core.models.base import Kind
+from prs_core.models.women import Women
+from prs_core.pedigree import kinship
+from prs_core.pedigree.columns import Families
+from prs_core.pedigree.family import MODELLED_GENES, Pedigree, Person
+from prs_core.pedigree.penetrance import CARRIES
+from prs_core.wording import percent
+
+_ADULT = 18
+
+
+@dataclass(frozen=True)
+class Relative:
+    """The patient or a blood relative. `p_brca1` and `p_brca2` each count carriers of both."""
+
+    person: Person
+    label: str
+    p_brca1: float
+    p_brca2: float
+    p_carrier: float
+
+    @property
+    def results(self) -> set[str]:
+        """The results of their BRCA1 and BRCA2 tests, with "untested" for a gene that had none."""
+        tests = map(self.person.test, MODELLED_GENES)
+        return {test.result if test else "untested" for test in tests}
+
+    @property
+    def can_be_tested(self) -> bool:
+        """Whether they are alive and not known to be a child, and a test could find a variant."""
+        child = self.person.age is not None and self.person.age < _ADULT
+        open_question = "untested" in self.results and "positive" not in self.results
+        return open_question and not (self.person.dead or child)
+
+
+@dataclass(frozen=True)
+class FamilyReview:
+    """What screens and reports show of a patient's family."""
+
+    pedigree: Pedigree
+    """As entered, completed with her age, cancer, surgery and variant from her history."""
+    reason: str
+    """Why there are no carrier probabilities; empty if there are."""
+    alert: str
+    note: str
+    patient: Relative | None
+    relatives: tuple[Relative, ...]
+    """She and her blood relatives, the likeliest carriers first."""
+    ovarian: tuple[float | None, ...]
+    """Her ovarian cancer risk within 5 years, within 10, and to age 80."""
+    ovarian_note: str
+
+    @property
+    def advice(self) -> str:
+        """A sentence on whose test would tell the most."""
+        if self.patient is None:
+            return ""
+        if any("positive" in relative.results for relative in self.relatives):
+            own = "her own test" if self.patient.can_be_tested else "a relative's test"
+            return f"A BRCA1/2 variant is known in the family, so {own} can look for that variant."
+        best = next((relative for relative in self.relatives if relative.can_be_tested), None)
+        if best is None:
+            return "Every living adult blood relative has had a BRCA1/2 test."
+        return (
+            f"The living, untested adult most likely to carry a BRCA1/2 variant is the "
+            f"{best.label}, at {percent(best.p_carrier)}."
+        )
+
+
+def review_family(woman: Women, pedigree: Pedigree) -> FamilyReview:
+    """For one woman, given by her own history: that is, before `with_families`."""
+    joined = join(woman, Families.of({"": pedigree}))
+    woman, evidence = joined.women, joined.women.families
+    completed = joined.families.pedigree(0)
+    relatives = []
+    if evidence.present[0]:
+        labels, blood = kinship.labels(completed), kinship.blood_relatives(completed)
+        relatives = [
+            Relative(
+                person, labels[person.id], *map(float, CARRIES @ genotype), 1 - genotype[0].item()
+            )
+            for person, genotype in zip(completed.people, joined.genotype, strict=True)
+            if person.id in blood
+        ]
+    ovarian = brcapro.ovarian_risk(woman, evaluation.horizon_ages(brcapro.Brcapro.card, woman))
+    rules = [rule for rule in brcapro.ovarian_rules(woman) if rule.applies[0]]
+    rules = [rule for rule in rules if rule.kind is Kind.REFUSAL] or rules
+    return FamilyReview(
+        pedigree=completed,
+        reason=evidence.reason[0],
+        alert=evidence.alert[0],
+        note=evidence.note[0],
+        patient=next((one for one in relatives if one.person.id == pedigree.counselee), None),
+        relatives=tuple(sorted(relatives, key=lambda relative: -relative.p_carrier)),
+        ovarian=tuple(None if np.isnan(risk) else float(risk) for risk in ovarian[:, 0]),
+        ovarian_note=" ".join(rule.text for rule in rules if isinstance(rule.text, str)),
+    )
