@@ -1,0 +1,1 @@
+"""Develop a polygenic score from case-control genotypes. `run.train` is the way in."""

@@ -1,0 +1,1 @@
+"""One module per training method; `registry.METHODS` lists them."""
