@@ -24,7 +24,8 @@ from prs_core.pedigree.formats import patient_answers
 from prs_core.pedigree.peeling import MAX_LOOPS
 from prs_core.pedigree.penetrance import GENOTYPES
 
-_HER_EVENTS = {"breast_cancer": "breast_age", "mastectomy": "mastectomy_age"}
+HER_EVENTS = {"breast_cancer": "breast_age", "mastectomy": "mastectomy_age"}
+"""The fields of her history that her pedigree holds too."""
 _VARIANTS = patient.choice("pathogenic_variant").values
 
 
@@ -36,6 +37,8 @@ class Joined:
     families: Families
     genotype: Floats
     """People × `GENOTYPES`; NaN in a family that cannot be used."""
+    problem: Texts
+    """Per family, why it cannot be used."""
 
 
 def with_families(women: Women, families: Families) -> Women:
@@ -78,7 +81,12 @@ def join(women: Women, families: Families) -> Joined:
 
     women = women.with_answers(her_answers)
     evidence = _evidence(families, genotype, problem, alert, marked)
-    return Joined(replace(women, families=evidence), families, genotype)
+    return Joined(replace(women, families=evidence), families, genotype, problem)
+
+
+def variant_genes(answer: str) -> list[str]:
+    """The genes, as a pedigree names them, in an answer to `pathogenic_variant`."""
+    return [gene for gene in answer.upper().split("+") if gene in GENES]
 
 
 def _evidence(
@@ -87,7 +95,7 @@ def _evidence(
     her, related = families.people.take(families.counselee), findings.blood_relatives(families)
     related |= (families.fault != "")[families.family]
     reason = np.where(problem == "", "", "Her pedigree cannot be used: " + problem + ".")
-    findings.add_sentence(alert, reason != "", "Her pedigree has an error; see BRCAPRO's note.")
+    findings.add_sentence(alert, reason != "", "Her pedigree has an error, and may be miscounted.")
     reason[(reason == "") & np.isnan(her.age)] = "Needs her age."
     genes = findings.uncovered_genes(families, related)
     findings.add_sentence(genes, alert != "", alert)
@@ -128,7 +136,7 @@ def _share_events(
     women: Women, families: Families, marked: Flags, alert: Texts
 ) -> dict[str, Texts]:
     answers = {}
-    for name, event in _HER_EVENTS.items():
+    for name, event in HER_EVENTS.items():
         drawn = marked & families.people.has(event)[families.counselee]
         families.people.event(event)[families.counselee[women.has(name, "yes") & ~drawn]] = SOMETIME
         findings.add_sentence(
@@ -149,7 +157,7 @@ def _share_variants(
     for place, gene in enumerate(GENES):
         stated = women.lookup(
             "pathogenic_variant",
-            {value: gene in value.upper().split("+") for value in _VARIANTS},
+            {value: gene in variant_genes(value) for value in _VARIANTS},
             False,
         )
         result = people.result(gene)

@@ -48,6 +48,10 @@ class FamilyReview:
 
     pedigree: Pedigree
     """As entered, completed with her age, cancer, surgery and variant from her history."""
+    problem: str
+    """The rule that the family breaks, and who breaks it; empty if it is possible."""
+    fewer_relatives: bool
+    """Whether it shows fewer affected first-degree relatives than her history counts."""
     reason: str
     """Why there are no carrier probabilities; empty if there are."""
     alert: str
@@ -79,6 +83,7 @@ class FamilyReview:
 def review_family(woman: Women, pedigree: Pedigree) -> FamilyReview:
     """For one woman, given by her own history: that is, before `with_families`."""
     joined = join(woman, Families.of({"": pedigree}))
+    stated = woman.number("first_degree_relatives")[0]
     woman, evidence = joined.women, joined.women.families
     completed = joined.families.pedigree(0)
     relatives = []
@@ -96,6 +101,8 @@ def review_family(woman: Women, pedigree: Pedigree) -> FamilyReview:
     rules = [rule for rule in rules if rule.kind is Kind.REFUSAL] or rules
     return FamilyReview(
         pedigree=completed,
+        problem=joined.problem[0],
+        fewer_relatives=bool(stated > woman.number("first_degree_relatives")[0]),
         reason=evidence.reason[0],
         alert=evidence.alert[0],
         note=evidence.note[0],

@@ -36,12 +36,12 @@ RELATIONS = (
 )
 
 
-def three_generations(counts: Mapping[str, int], *, age: int | None = None) -> Pedigree:
+def three_generations(counts: Mapping[str, int]) -> Pedigree:
     """A woman, her parents and grandparents, and as many of each of `COUNTED` as `counts` says."""
     if min(counts.values(), default=0) < 0:
         raise PedigreeError("A number of relatives cannot be below zero.")
     _check_size(sum(counts.values()))
-    pedigree = _with_parents(Pedigree((Person("1", "female", age=age),), "1"), "1")
+    pedigree = _with_parents(Pedigree((Person("1", "female"),), "1"), "1")
     father, mother = pedigree["1"].parents
     pedigree = _with_parents(_with_parents(pedigree, father), mother)
     anchors = {"self": "1", "mother": mother, "father": father}
@@ -81,12 +81,17 @@ def add_relative(pedigree: Pedigree, of: str, relation: str) -> tuple[Pedigree, 
     return _added(pedigree, sibling), sibling.id
 
 
+def removable(pedigree: Pedigree, who: str) -> bool:
+    """Whether that person is neither the counselee nor one of her ancestors."""
+    return who not in _ancestors(pedigree, pedigree.counselee)
+
+
 def removed_with(pedigree: Pedigree, who: str) -> set[str]:
     """Who leaves the family with that person: they, their descendants, and anyone who is then no
     longer connected to the counselee."""
-    gone = _descendants(pedigree, who)
-    if pedigree.counselee in gone:
+    if not removable(pedigree, who):
         raise PedigreeError("The patient and her ancestors cannot be removed.")
+    gone = _descendants(pedigree, who)
     left = [person for person in pedigree.people if person.id not in gone]
     connected = _connected(left, pedigree.counselee)
     were_connected = _connected(list(pedigree.people), pedigree.counselee)

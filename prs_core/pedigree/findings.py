@@ -89,6 +89,8 @@ def limits(families: Families, related: Flags) -> Texts:
         (unused, "BRCAPRO does not use prostate or pancreatic cancer: {}."),
     ):
         _name(texts, families, related & chosen, sentence)
+    unstated = families.count(people.ancestry > 0) == 0
+    add_sentence(texts, unstated, "Ancestry not stated: counted as not Ashkenazi.")
     return texts
 
 

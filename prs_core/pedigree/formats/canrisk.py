@@ -86,6 +86,9 @@ def read(source: Source) -> Families:
     ]
     family, father, mother, counselee, *columns = map(np.concatenate, zip(*parts, strict=True))
     families = Families.link(family, Members(*columns), father, mother, counselee)
+    # One Ashkenazi member makes the whole family so, and none makes it not so.
+    others = (families.count(families.people.ancestry > 0) == 0)[families.family]
+    families.people.ancestry[others] = ANCESTRIES.index("non_ashkenazi")
 
     by_family: dict[str, dict[str, str]] = {}
     for row, header in headers.items():
