@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterable
 
+NOTICE = "For research and education. Not a cleared medical device."
 NO_NUMBER = "–"
 
 
@@ -29,6 +30,11 @@ def percent(risk: float | None, *, beside: Iterable[float] = ()) -> str:
 
 def _side(risk: float, threshold: float) -> int:
     return int(risk > threshold) - int(risk < threshold)
+
+
+def per_thousand(risk: float) -> int:
+    """A proportion as the nearest count of 1,000 women."""
+    return round(risk * 1000)
 
 
 def threshold_percent(threshold: float) -> str:

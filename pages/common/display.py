@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from contextlib import contextmanager
 from typing import TYPE_CHECKING, Any
 
@@ -62,10 +62,14 @@ def bullets(lines: list[str] | tuple[str, ...]) -> None:
     st.markdown("\n".join(f"- {literal(line)}" for line in lines))
 
 
-def table(rows: list[dict[str, str]]) -> None:
-    """A small table of plain text, in which long cells wrap."""
+def table(rows: list[dict[str, str]], bold: Container[str] = ()) -> None:
+    """A small table of plain text, in which long cells wrap and those in `bold` stand out."""
+
+    def cell(text: str) -> str:
+        return f"**{literal(text)}**" if text in bold else literal(text)
+
     cells = [list(rows[0]), *(row.values() for row in rows)]
-    heading, *body = ("| " + " | ".join(map(literal, row)) + " |" for row in cells)
+    heading, *body = ("| " + " | ".join(map(cell, row)) + " |" for row in cells)
     st.markdown("\n".join([heading, "|" + " --- |" * len(rows[0]), *body]))
 
 

@@ -3,8 +3,7 @@
 import streamlit as st
 
 from pages.common import screens, state, visit_bar
-
-NOTICE = "For research and education. Not a cleared medical device."
+from prs_core.wording import NOTICE
 
 
 def main() -> None:

@@ -9,8 +9,8 @@ from dataclasses import replace
 from typing import Any, TypeVar
 
 import streamlit as st
-from streamlit.runtime.scriptrunner import get_script_run_ctx
 
+from pages.common.uploads import forget_uploads
 from prs_core.visit import Visit
 
 _PREFIX = "visit-"
@@ -42,16 +42,16 @@ def answer(name: str, value: float | str | None) -> None:
     update(history=others if value is None else others | {name: value})
 
 
-def open_visit(visit: Visit) -> None:
+def open_visit(visit: Visit, *, saved: bool = True) -> None:
     """Forget the open visit, with its widgets, uploads and results, and open this one."""
     for name in list(st.session_state):
         if str(name).startswith(_PREFIX):
             del st.session_state[name]
-    if context := get_script_run_ctx():
-        context.uploaded_file_mgr.remove_session_files(context.session_id)
+    forget_uploads()
     st.session_state["visits_opened"] = st.session_state.get("visits_opened", 0) + 1
     st.session_state[key("inputs")] = visit
-    mark_saved()
+    if saved:
+        mark_saved()
 
 
 def mark_saved() -> None:

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import streamlit as st
+from streamlit.runtime.scriptrunner import get_script_run_ctx
 
 from pages.common.display import literal
 from prs_core.sources import Source, Upload, name_of
@@ -76,6 +77,12 @@ def pick_files(
             st.caption("In use: " + literal(", ".join(map(name_of, picked.sources))))
             st.button("Remove", key=f"{key}-remove", on_click=st.session_state.pop, args=(key,))
     return picked
+
+
+def forget_uploads() -> None:
+    """Drop Streamlit's own copies of this session's uploads, which outlive their boxes."""
+    if context := get_script_run_ctx():
+        context.uploaded_file_mgr.remove_session_files(context.session_id)
 
 
 def _on_disk(typed: str) -> Picked:

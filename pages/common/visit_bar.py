@@ -1,5 +1,6 @@
 """The strip that says whose visit is open, and the guard against losing it."""
 
+import datetime
 from collections.abc import Callable
 
 import streamlit as st
@@ -7,6 +8,7 @@ import streamlit as st
 from pages.common import screens, state
 from pages.common.display import literal
 from prs_core.visit import Visit
+from prs_core.wording import counted
 
 
 def show() -> None:
@@ -21,6 +23,25 @@ def show() -> None:
         st.markdown(":material/person: " + " · ".join(parts) + mark, width="stretch")
         if st.button("New patient", icon=":material/person_add:", key="new_patient"):
             switch_to(Visit, "history")
+    _offer_new_ages(visit)
+
+
+def _offer_new_ages(visit: Visit) -> None:
+    """For a visit of an earlier year, until she answers."""
+    today, declined = datetime.date.today(), state.key("ages-kept")
+    years = visit.years_until(today)
+    if not years or st.session_state.get(declined):
+        return
+    with st.container(border=True, horizontal=True, vertical_alignment="center"):
+        st.markdown(
+            f"This visit is about {counted(years, 'year')} old. Add that to her age and to her "
+            "living relatives'? Then check the ages, and ask what else has changed.",
+            width="stretch",
+        )
+        if st.button("Update ages", type="primary"):
+            state.open_visit(visit.brought_up_to(today), saved=False)
+            screens.go("history")
+        st.button("Keep as saved", on_click=st.session_state.__setitem__, args=(declined, True))
 
 
 def switch_to(make_visit: Callable[[], Visit], screen: str) -> None:

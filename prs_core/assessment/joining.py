@@ -1,7 +1,10 @@
 """A patients table joined, on id, with the genotypes and pedigrees that came with it."""
 
+from __future__ import annotations
+
 from collections.abc import Sequence
 from dataclasses import dataclass, fields
+from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
@@ -11,6 +14,10 @@ from prs_core.errors import InputError
 from prs_core.models.women import Women
 from prs_core.scores.polygenic import Polygenic
 from prs_core.wording import counted
+
+if TYPE_CHECKING:
+    from prs_core.pedigree.columns import Families
+    from prs_core.scores.scoring import ScoredPeople
 
 
 @dataclass(frozen=True)
@@ -30,6 +37,22 @@ class Join:
             f"{len(self.patients_without):,} without; "
             f"{counted(len(self.without_patient), 'id')} not in the patients table."
         )
+
+
+def gather(
+    women: Women, scored: ScoredPeople | None, families: Families | None
+) -> tuple[Women, list[Join]]:
+    """The women with their scores and families, and who was left over on either side."""
+    joins = []
+    if scored is not None:
+        joins.append(join_ids("genotypes", women.ids, scored.sample_ids))
+        women = with_genotypes(women, scored.polygenic(list(women.ids)))
+    if families is not None:
+        from prs_core.assessment.family import with_families
+
+        joins.append(join_ids("pedigrees", women.ids, families.ids))
+        women = with_families(women, families)
+    return women, joins
 
 
 def join_ids(what: str, patients: Texts, others: Sequence[str] | Texts) -> Join:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import csv
 from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -23,3 +24,9 @@ def table(name: str) -> pd.DataFrame:
     return pd.read_csv(
         path(name), keep_default_na=False, na_values=[""], float_precision="round_trip"
     )
+
+
+def rows(name: str) -> list[dict[str, str]]:
+    """A table's rows as text, for callers that should not have to import pandas."""
+    with path(name).open(encoding="utf-8", newline="") as stream:
+        return list(csv.DictReader(stream))

@@ -1,7 +1,5 @@
 """The patient's fields, in the order of the template."""
 
-import csv
-
 from prs_core import data
 from prs_core.fields.kinds import NEVER, YES_NO, Choice, Field, Number, Option, Text
 
@@ -11,12 +9,10 @@ def _spelt(spellings: str) -> tuple[str, ...]:
 
 
 def _populations() -> tuple[Option, ...]:
-    with data.path("rates/populations").open(encoding="utf-8", newline="") as stream:
-        rows = list(csv.DictReader(stream))
     # The rates of 2000 to 2017 serve only to reproduce Gao 2022.
     return tuple(
         Option(row["population"], row["label"], offered="2000_2017" not in row["population"])
-        for row in rows
+        for row in data.rows("rates/populations")
     )
 
 

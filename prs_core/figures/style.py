@@ -37,7 +37,7 @@ _LAYOUT: Spec = {
 
 
 def figure(traces: Sequence[Spec], **layout: Any) -> go.Figure:
-    """A chart in our style. Write nested keys in full: `{"title": {"text": …}}`, not `title_text`."""
+    """A chart in our style. Write keys in full: `{"title": {"text": …}}`, not `title_text`."""
     return go.Figure({"data": list(traces), "layout": _merged(_LAYOUT, layout)}, _validate=False)
 
 

@@ -97,7 +97,7 @@ def _score(women: Women, factor: str, group: Integers) -> Floats:
 
 
 def relative_risks(women: Women) -> tuple[Floats, Floats]:
-    """Her relative risk under 50 and from 50, against a woman at the lowest level of each factor."""
+    """Her relative risk under 50 and from 50, against the lowest level of each factor."""
     tables, group = _tables(), group_of(women)
     beta = {name: column.take(group) for name, column in tables.coefficients.items()}
     score = {factor: _score(women, factor, group) for factor in _FACTORS}

@@ -1,5 +1,7 @@
 """From hazards that are constant within age bands to absolute risks."""
 
+import itertools
+
 import numpy as np
 
 from prs_core.arrays import Floats
@@ -45,7 +47,7 @@ def integrate(
 
 def _accumulate(operation: np.ufunc, rows: Floats) -> None:
     """Running totals down the rows, in place; `accumulate` is several times slower on many."""
-    for before, row in zip(rows[:-1], rows[1:], strict=True):
+    for before, row in itertools.pairwise(rows):
         operation(before, row, out=row)
 
 

@@ -149,6 +149,11 @@ class Women:
         """Whose biopsy finding shows that there was a biopsy; "no atypia" alone does not."""
         return ~self.unknown("biopsy_result") & ~self.has("biopsy_result", "no_atypia")
 
+    @property
+    def on_hormones(self) -> Flags:
+        """Who takes menopausal hormone therapy now."""
+        return self.has("hormone_therapy", "current", "current_combined", "current_estrogen")
+
     @cached_property
     def problems(self) -> tuple[Problem, ...]:
         """Impossible values and contradictions, each blamed on one field."""

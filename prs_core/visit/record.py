@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import datetime
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, Literal
 
 if TYPE_CHECKING:
@@ -34,3 +34,15 @@ class Visit:
     def is_blank(self) -> bool:
         """Whether nothing about a patient has been entered."""
         return not (self.label or self.history or self.pedigree or self.genetics)
+
+    def years_until(self, day: datetime.date) -> int:
+        """The nearest whole number of years from the assessment to `day`; never negative."""
+        return max(round((day - self.assessed_on).days / 365.25), 0)
+
+    def brought_up_to(self, day: datetime.date) -> Visit:
+        """The visit as of `day`: she and her living relatives are that many years older."""
+        years, history = self.years_until(day), dict(self.history)
+        if "age" in history:
+            history["age"] = float(history["age"]) + years
+        pedigree = self.pedigree and self.pedigree.older_by(years)
+        return replace(self, assessed_on=day, history=history, pedigree=pedigree)

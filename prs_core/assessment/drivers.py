@@ -1,0 +1,87 @@
+"""What drives her 5-year risk: each known fact against a stated comparison."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from prs_core.assessment.alternatives import Changes, alternatives
+from prs_core.assessment.evaluation import five_year_risks
+from prs_core.assessment.results import Driver
+from prs_core.fields import patient
+from prs_core.models.base import ModelCard, RiskModel
+from prs_core.models.women import Women
+from prs_core.wording import percent
+
+SCORE, PEDIGREE = "Polygenic score", "Wider family and gene tests"
+
+
+@dataclass(frozen=True)
+class _Topic:
+    label: str
+    compared_with: str
+    changes: Changes
+    """Its first field is the one that must be known."""
+
+
+# The comparisons are common answers chosen for display. No risk depends on them.
+_TOPICS = (
+    _Topic("Age at first period", "13 years", {"menarche_age": 13}),
+    _Topic("Births", "two, the first at 27", {"first_birth_age": 27, "births": 2}),
+    _Topic("Age at menopause", "50 years", {"menopause_age": 50}),
+    _Topic("Biopsies", "none", {"biopsies": 0, "biopsy_result": None}),
+    _Topic("Breast density", "b: scattered", {"density": "b"}),
+    _Topic("Affected first-degree relatives", "none", {"first_degree_relatives": 0}),
+    _Topic("Height", "162 cm", {"height_cm": 162}),
+    _Topic("Body mass index", "22 kg/m²", {"bmi": 22}),
+    _Topic("Alcohol", "none", {"alcohol_g_per_day": 0}),
+    _Topic("Hormonal contraceptives", "never", {"contraceptive_use": "never"}),
+    _Topic("Hormone therapy", "never", {"hormone_therapy": "never"}),
+)
+
+
+def known_topics(woman: Women) -> list[str]:
+    """The labels of all that is known of her that some model could count."""
+    history = woman.history(0)
+    labels = [topic.label for topic in _TOPICS if next(iter(topic.changes)) in history]
+    labels += [SCORE] * (not woman.polygenic.reason[0])
+    return labels + [PEDIGREE] * bool(woman.families.present[0])
+
+
+def counted_topics(card: ModelCard) -> list[str]:
+    """The labels of what a model counts."""
+    labels = [topic.label for topic in _TOPICS if next(iter(topic.changes)) in card.inputs]
+    if "pedigree" in card.needs:
+        labels += ["Affected first-degree relatives", PEDIGREE]
+    return labels + [SCORE] * ("score" in card.needs)
+
+
+def drivers(model: RiskModel, woman: Women, risk: float) -> tuple[Driver, ...]:
+    """For a woman whose 5-year risk under the model is `risk`; the strongest first."""
+    history = woman.history(0)
+    topics = [t for t in _TOPICS if next(iter(t.changes)) in history.keys() & model.card.inputs]
+    texts = [(topic.label, _answer(topic, history), topic.compared_with) for topic in topics]
+    others = alternatives(woman, [topic.changes for topic in topics] + [{}] * len(model.card.needs))
+    for need in model.card.needs:
+        row = np.arange(len(others)) == len(texts)
+        if need == "score":
+            z = np.where(row, 0, others.polygenic.z)
+            others = others.with_polygenic(replace(others.polygenic, z=z))
+            texts.append((SCORE, f"z = {woman.polygenic.z[0]:+.2f}", "the median score"))
+        else:
+            genotype = np.where(row[:, None], [1, 0, 0, 0], others.families.genotype)
+            others = replace(others, families=replace(others.families, genotype=genotype))
+            chance = percent(woman.families.p_carrier[0])
+            texts.append((PEDIGREE, f"{chance} chance of BRCA1/2", "no such variant"))
+    ratios = risk / five_year_risks(model, others)
+    found = [Driver(*t, float(r)) for t, r in zip(texts, ratios, strict=True) if not np.isnan(r)]
+    return tuple(sorted(found, key=lambda driver: -abs(np.log(driver.ratio))))
+
+
+def _answer(topic: _Topic, history: dict[str, float | str]) -> str:
+    if topic.label == "Births":
+        first, births = history["first_birth_age"], history.get("births")
+        if births == 0:
+            return "none"
+        return f"first at {first:g}" if births is None else f"{births:g}, the first at {first:g}"
+    known = [patient.answer_text(name, history[name]) for name in topic.changes if name in history]
+    return ", ".join(known).lower()

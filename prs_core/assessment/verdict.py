@@ -1,0 +1,115 @@
+"""Whether the models agree about one woman, in plain sentences. They are never averaged."""
+
+import math
+from dataclasses import dataclass
+from typing import Literal
+
+from prs_core.assessment.drivers import counted_topics, known_topics
+from prs_core.assessment.patient import PatientAssessment
+from prs_core.assessment.results import ModelResult, Side
+from prs_core.fields import patient
+from prs_core.wording import listing, threshold_percent
+
+_NOTABLE_RATIO = 1.15
+_MOST_REASONS = 3
+
+
+@dataclass(frozen=True)
+class Verdict:
+    """The answer to "is she over the threshold?"."""
+
+    kind: Literal["above", "below", "disagree", "undecided", "none"]
+    headline: str
+    details: tuple[str, ...]
+    """Which models stand where, and which questions would settle the rest."""
+    reasons: tuple[str, ...]
+    """Why the models differ: facts that some count and others ignore."""
+
+
+def verdict(assessment: PatientAssessment, threshold: float) -> Verdict:
+    """A model that gives no number is on neither side."""
+    results, at = assessment.numbered, threshold_percent(threshold)
+    if not results:
+        return Verdict("none", "No model gives her a risk.", _why_none(assessment), ())
+    on = {side: [r for r in results if r.side(threshold) is side] for side in Side}
+    above, below = on[Side.ABOVE], on[Side.BELOW]
+    details = [
+        f"{side.value} {at}: {_names(on[side])}."
+        for side in (Side.ABOVE, Side.BELOW)
+        if 0 < len(on[side]) < len(results)
+    ]
+    if close := on[Side.TOO_CLOSE]:
+        details.append(
+            f"Too close to call, given the variants that her file lacks: {_names(close)}."
+        )
+    if waiting := on[Side.CANNOT_TELL]:
+        asked = dict.fromkeys(q.field for r in waiting for q in r.deciding_questions(threshold))
+        questions = listing(patient.FIELDS[name].phrase for name in asked)
+        details.append(f"Cannot tell yet: {_names(waiting)}. Ask about {questions}.")
+
+    kind: Literal["above", "below", "disagree", "undecided"]
+    if above and below:
+        kind = "disagree"
+        headline = f"The models disagree on whether her 5-year risk reaches {at}."
+    elif above or below:
+        kind = "above" if above else "below"
+        headline = _one_side(
+            above or below, len(results), f"{'at or above' if above else kind} {at}"
+        )
+    else:
+        kind = "undecided"
+        opening = "Cannot tell yet" if waiting else "Too close to call"
+        headline = f"{opening}: her 5-year risk could be on either side of {at}."
+    return Verdict(kind, headline, tuple(details), _reasons(results))
+
+
+def ignored(assessment: PatientAssessment, result: ModelResult) -> list[str]:
+    """What is known of her that the model does not count."""
+    counted = counted_topics(result.card)
+    return [topic for topic in known_topics(assessment.woman) if topic not in counted]
+
+
+def _names(results: list[ModelResult]) -> str:
+    return listing(result.card.label for result in results)
+
+
+def _one_side(decided: list[ModelResult], of: int, side: str) -> str:
+    if of == 1:
+        return f"Only {_names(decided)} applies, and it puts her 5-year risk {side}."
+    if len(decided) == of:
+        return f"{'Both' if of == 2 else f'All {of}'} models agree: her 5-year risk is {side}."
+    verb = "puts" if len(decided) == 1 else "put"
+    rest = "the other is" if of - len(decided) == 1 else "the others are"
+    return f"{len(decided)} of {of} models {verb} her 5-year risk {side}; {rest} undecided."
+
+
+def _why_none(assessment: PatientAssessment) -> tuple[str, ...]:
+    """The refusals that most models share."""
+    refusals = [text for result in assessment.results.values() for text in result.refusals]
+    shared = [text for text in refusals if refusals.count(text) > len(assessment.results) * 2 / 3]
+    return tuple(dict.fromkeys(shared))
+
+
+def _reasons(results: list[ModelResult]) -> tuple[str, ...]:
+    """The strongest facts that some of the models ignore."""
+    if len(results) < 2:
+        return ()
+    drivers = sorted((d for r in results for d in r.drivers), key=lambda d: -abs(math.log(d.ratio)))
+    sentences: dict[str, str] = {}
+    for driver in drivers:
+        counting = [r for r in results if driver.topic in counted_topics(r.card)]
+        notable = abs(math.log(driver.ratio)) >= math.log(_NOTABLE_RATIO)
+        if notable and len(counting) < len(results) and driver.topic not in sentences:
+            blind = [r for r in results if driver.topic not in counted_topics(r.card)]
+            who = (
+                f"counted only by {_names(counting)}"
+                if len(counting) <= len(blind)
+                else f"ignored by {_names(blind)}"
+            )
+            direction = "raising" if driver.ratio > 1 else "lowering"
+            sentences[driver.topic] = (
+                f"{driver.topic} ({driver.answer}), {direction} her risk: {who}."
+            )
+    return tuple(sentences.values())[:_MOST_REASONS] or (
+        "They weigh the same facts differently, and start from different population rates.",
+    )
