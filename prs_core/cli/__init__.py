@@ -9,7 +9,7 @@ import sys
 import typer
 
 from prs_core import __version__
-from prs_core.cli import assess, serve
+from prs_core.cli import assess, report, serve, validate
 from prs_core.errors import InputError
 
 app = typer.Typer(
@@ -21,6 +21,8 @@ app = typer.Typer(
 )
 app.command("serve")(serve.run)
 app.command("assess")(assess.run)
+app.command("report")(report.run)
+app.command("validate")(validate.run)
 
 
 @app.callback(invoke_without_command=True)

@@ -92,7 +92,7 @@ def bootstrap(
 
     groups, weights = _memberships(len(case), samples)
     orders = [_steps(risk, case) for risk in risks]
-    blocks = []
+    blocks: list[Floats] = []
     for counts in resamples(len(case), replicates, seed):
         progress(len(blocks) * _BLOCK / (replicates + 1), "Resampling")
         block = []

@@ -1,5 +1,7 @@
 """How well a score ranks cases above controls. A higher score always means a higher risk."""
 
+from dataclasses import dataclass
+
 import numpy as np
 
 from prs_core.arrays import Flags, Floats, Integers
@@ -15,23 +17,40 @@ def _share_below(values: Floats, others: Floats) -> Floats:
     return below / (2 * len(ordered))
 
 
-def _placements(score: Floats, case: Flags) -> tuple[Floats, Floats]:
-    """Each case's share of controls below her, and each control's share of cases above her."""
-    require_both(case)
-    cases, controls = score[case], score[~case]
-    return _share_below(cases, controls), 1 - _share_below(controls, cases)
+@dataclass(frozen=True)
+class Placements:
+    """DeLong's components of an AUC."""
 
+    of_cases: Floats
+    """Each case's share of controls below her."""
+    of_controls: Floats
+    """Each control's share of cases above her."""
 
-def _delong_se(of_cases: Floats, of_controls: Floats) -> float:
-    if min(len(of_cases), len(of_controls)) < 2:
-        return np.nan
-    return np.sqrt(sum(side.var(ddof=1) / len(side) for side in (of_cases, of_controls)))
+    @classmethod
+    def of(cls, score: Floats, case: Flags) -> "Placements":
+        require_both(case)
+        cases, controls = score[case], score[~case]
+        return cls(_share_below(cases, controls), 1 - _share_below(controls, cases))
+
+    @property
+    def _se(self) -> float:
+        sides = self.of_cases, self.of_controls
+        if min(map(len, sides)) < 2:
+            return np.nan
+        return np.sqrt(sum(side.var(ddof=1) / len(side) for side in sides))
+
+    def auc(self) -> Estimate:
+        return share(self.of_cases.mean(), self._se)
+
+    def less(self, other: "Placements") -> Estimate:
+        """The paired difference from another score's AUC on the same women."""
+        gap = Placements(self.of_cases - other.of_cases, self.of_controls - other.of_controls)
+        return wald(gap.of_cases.mean(), gap._se)
 
 
 def auc(score: Floats, case: Flags) -> Estimate:
     """The area under the ROC curve with DeLong's interval. One below 0.5 is never flipped."""
-    of_cases, of_controls = _placements(score, case)
-    return share(of_cases.mean(), _delong_se(of_cases, of_controls))
+    return Placements.of(score, case).auc()
 
 
 def hanley_mcneil(score: Floats, case: Flags) -> Estimate:
@@ -48,11 +67,7 @@ def hanley_mcneil(score: Floats, case: Flags) -> Estimate:
 
 def auc_difference(first: Floats, second: Floats, case: Flags) -> Estimate:
     """The first score's AUC less the second's on the same women, by DeLong's paired test."""
-    of_cases, of_controls = (
-        one - other
-        for one, other in zip(_placements(first, case), _placements(second, case), strict=True)
-    )
-    return wald(of_cases.mean(), _delong_se(of_cases, of_controls))
+    return Placements.of(first, case).less(Placements.of(second, case))
 
 
 def unpaired_difference(first: Estimate, second: Estimate, sizes: tuple[int, int]) -> Estimate:
@@ -95,7 +110,7 @@ def adjusted_auc(
         for _ in range(replicates)
     ]
     whole = area(*(np.ones(size, dtype=int) for size in sizes))
-    return share(whole, np.std(areas, ddof=1) if min(replicates, *sizes) > 1 else np.nan)
+    return share(whole, float(np.std(areas, ddof=1)) if min(replicates, *sizes) > 1 else np.nan)
 
 
 def stratified_auc(score: Floats, case: Flags, strata: list[Integers]) -> Estimate:

@@ -1,6 +1,6 @@
 """The long table in which every statistic is reported."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 
 import pandas as pd
 
@@ -52,3 +52,23 @@ class Metrics:
     def frame(self) -> pd.DataFrame:
         """The rows so far, under `COLUMNS`."""
         return pd.DataFrame(self._rows, columns=COLUMNS)
+
+
+def stack(parts: Iterable[pd.DataFrame]) -> pd.DataFrame:
+    """Tables of the same columns as one. None at all give an empty table."""
+    filled = [part for part in parts if len(part)]
+    return pd.concat(filled, ignore_index=True) if filled else pd.DataFrame()
+
+
+def labelled(table: pd.DataFrame, **labels: str) -> pd.DataFrame:
+    """The table with constant columns in front."""
+    return table.assign(**labels)[[*labels, *table.columns]]
+
+
+def fit_test(
+    group: str, model: str, test: str, compute: Callable[[], Estimate], cases: int
+) -> dict[str, object]:
+    """One row of the table of goodness-of-fit tests."""
+    found, note = attempt(compute, cases)
+    row = {"group": group, "model": model, "test": test}
+    return {**row, "statistic": found.value, "p": found.p, "note": note}

@@ -6,9 +6,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from prs_core.arrays import Flags, Floats
-from prs_core.errors import UndefinedStatisticError
 from prs_core.validation.estimate import Estimate, require_both, share, wald
 from prs_core.validation.follow_up import FollowUp
+from prs_core.validation.metrics import attempt
 
 
 def brier(risk: Floats, follow_up: FollowUp) -> Estimate:
@@ -54,18 +54,15 @@ def net_benefit(risk: Floats, follow_up: FollowUp, thresholds: Floats) -> Floats
 
     NaN at a threshold above which nobody was followed for long enough.
     """
-    benefit = np.zeros(len(thresholds))
+    shares, incidences = np.zeros((2, len(thresholds)))
     for index, threshold in enumerate(thresholds):
-        high = risk >= threshold
-        if high.any():
-            try:
-                incidence = follow_up.take(high).incidence().value
-            except UndefinedStatisticError:
-                incidence = np.nan
-            benefit[index] = high.mean() * benefit_of_treating_all(incidence, threshold)
-    return benefit
+        high = np.flatnonzero(risk >= threshold)
+        if len(high):
+            shares[index] = len(high) / len(risk)
+            incidences[index] = attempt(follow_up.take(high).incidence, 0)[0].value
+    return shares * benefit_of_all(incidences, thresholds)
 
 
-def benefit_of_treating_all(incidence: float, threshold: float) -> float:
+def benefit_of_all(incidence: float | Floats, thresholds: Floats) -> Floats:
     """The net benefit of calling every woman of a group high risk."""
-    return incidence - (1 - incidence) * threshold / (1 - threshold)
+    return incidence - (1 - incidence) * thresholds / (1 - thresholds)

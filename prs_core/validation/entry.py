@@ -1,0 +1,90 @@
+"""From a cohort's files to its tables: the path that the command and the Python API share."""
+
+import os
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import pandas as pd
+
+from prs_core.assessment.concordance import THRESHOLD
+from prs_core.progress import Progress, part, silent
+from prs_core.sources import Source, Upload
+from prs_core.tables import Sheet, TableSource
+from prs_core.validation.analysis import Analysis, Plan
+from prs_core.validation.cohort import Cohort
+from prs_core.validation.intake import build_cohort
+from prs_core.validation.layout import Layout, cohort_sheet, named_layout
+from prs_core.validation.study import Settings
+
+
+def load_cohort(
+    sheet: Sheet,
+    layout: Layout,
+    *,
+    rules: Sequence[str] = (),
+    genotypes: Sequence[Source] = (),
+    pedigrees: TableSource | None = None,
+    ancestry: str = "auto",
+    whole_genome: bool | None = None,
+    progress: Progress = silent,
+) -> Cohort:
+    """`build_cohort`, after scoring any genotypes with PRS313 and reading any pedigrees."""
+    scored = families = None
+    if genotypes:
+        from prs_core.scores.scoring import score_genotypes
+
+        scored = score_genotypes(
+            genotypes, ancestry=ancestry, whole_genome=whole_genome, progress=part(progress, 0, 0.7)
+        )
+    if pedigrees is not None:
+        from prs_core.pedigree.formats import read_families
+
+        families = read_families(pedigrees)
+    rest = part(progress, 0.7, 1)
+    return build_cohort(
+        sheet, layout, scored=scored, families=families, rule_names=rules, progress=rest
+    )
+
+
+def validate(
+    cohort: TableSource,
+    *,
+    risks: Sequence[str] = (),
+    scores: Sequence[str] = (),
+    by: Sequence[str] | None = None,
+    adjust: Sequence[str] = (),
+    threshold: float = THRESHOLD,
+    bootstrap: int = 1000,
+    seed: int = 0,
+    prevalence: float | None = None,
+    rules: Sequence[str] = (),
+    columns: Mapping[str, str] | None = None,
+    models: Sequence[str] | None = None,
+    genotypes: Source | Sequence[Source] = (),
+    pedigrees: TableSource | None = None,
+) -> dict[str, pd.DataFrame]:
+    """Review a cohort, and test its risks and scores against its outcomes.
+
+    `cohort` is a DataFrame, or the path of a CSV file or workbook. `risks` and `scores` name its
+    own columns; with neither, it is first assessed under every model. The other arguments are the
+    options of `breast-risk validate`, and the result holds that command's tables by name, such as
+    "metrics" and "concordance". A table that does not apply is empty.
+    """
+    settings = Settings(threshold, bootstrap, seed, prevalence)
+    sheet, files = cohort_sheet(cohort), _several(genotypes)
+    layout = named_layout(
+        sheet,
+        risks=_several(risks),
+        scores=_several(scores),
+        columns=columns or {},
+        joined=bool(files) or pedigrees is not None,
+    )
+    loaded = load_cohort(sheet, layout, rules=_several(rules), genotypes=files, pedigrees=pedigrees)
+    models, by = (None if names is None else _several(names) for names in (models, by))
+    analysis = Analysis(loaded, Plan(settings, models, by, _several(adjust)))
+    return analysis.tables() | analysis.row_tables()
+
+
+def _several(given: Any) -> list[Any]:
+    """A single name or file stands for a list of one."""
+    return [given] if isinstance(given, str | os.PathLike | Upload) else list(given)

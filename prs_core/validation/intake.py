@@ -1,0 +1,137 @@
+"""From a typed table, with any genotypes and pedigrees, to a cohort."""
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
+from typing import TYPE_CHECKING
+
+import numpy as np
+import pandas as pd
+
+from prs_core.arrays import Floats
+from prs_core.assessment.cohort import CohortAssessment, assess_cohort
+from prs_core.assessment.joining import Join, gather
+from prs_core.errors import TableError
+from prs_core.models.women import Women
+from prs_core.progress import Progress, silent
+from prs_core.tables import Sheet
+from prs_core.validation import rules
+from prs_core.validation.cohort import PRS, Cohort, Roll
+from prs_core.validation.columns import Columns
+from prs_core.validation.layout import Layout, own_columns, type_cohort
+from prs_core.validation.metrics import attempt, stack
+from prs_core.validation.outcomes import Outcomes, read_outcomes
+from prs_core.wording import percent
+
+if TYPE_CHECKING:
+    from prs_core.pedigree.columns import Families
+    from prs_core.scores.scoring import ScoredPeople
+
+# No cohort has this 5-year incidence and at the same time this many times what every model says.
+_SELECTED_INCIDENCE, _SELECTED_EXCESS = 0.10, 4
+
+
+def build_cohort(
+    sheet: Sheet,
+    layout: Layout,
+    *,
+    scored: "ScoredPeople | None" = None,
+    families: "Families | None" = None,
+    rule_names: Iterable[str] = (),
+    progress: Progress = silent,
+) -> Cohort:
+    """Read the sheet as `layout` says, apply the rules, and assess the women if asked."""
+    table = type_cohort(sheet, layout).checked(only_unreadable=True)
+    risks = own_columns(sheet, layout.risks, risks=True)
+    scores = own_columns(sheet, layout.scores, risks=False)
+    if both := set(risks) & set(scores):
+        raise TableError(f"The column “{min(both)}” cannot be both a risk and a score.")
+    facts, chosen = rules.Facts(table, read_outcomes(table)), rules.expand(rule_names)
+    filled, defaulted = rules.with_defaults(facts, chosen)
+    ageless = {"No usable age": np.isnan(facts.number("age"))} if layout.assess else {}
+    cohort = Cohort(
+        table=table,
+        columns=Columns(filled, {}),
+        roll=Roll.of(len(table)).without({**ageless, **rules.exclusions(facts, chosen)}),
+        risks=risks,
+        scores=scores,
+        labels={name: name for name in (*risks, *scores)},
+        outcomes=facts.outcomes,
+        rules=chosen,
+        defaulted=defaulted,
+    )
+    if layout.assess:
+        women, joins = gather(Women.from_table(filled), scored, families)
+        cohort = _with_models(cohort, assess_cohort(women, progress=progress), joins)
+        if families is not None:
+            relatives = {"first_degree_relatives": women.number("first_degree_relatives")}
+            cohort = replace(cohort, columns=Columns(filled, relatives))
+    return _with_design(cohort)
+
+
+def _with_models(cohort: Cohort, assessment: CohortAssessment, joins: Sequence[Join]) -> Cohort:
+    risks, z = assessment.five_year, assessment.women.polygenic.z
+    scores = {} if np.isnan(z).all() else {PRS: z}
+    labels = {key: assessment.models[key].card.label for key in risks}
+    labels |= dict.fromkeys(scores, "Polygenic score (z)")
+    for ours, hers in ((risks, cohort.risks), (scores, cohort.scores)):
+        for heading, column in hers.items():
+            name = f"{heading} (yours)" if heading in (*assessment.models, PRS) else heading
+            ours[name], labels[name] = column, name
+    unmatched = stack(
+        pd.DataFrame({"source": join.what, "side": side, "id": ids})
+        for join in joins
+        for side, ids in (
+            ("only in the table", join.patients_without),
+            (f"only in the {join.what}", join.without_patient),
+        )
+    )
+    return replace(
+        cohort,
+        risks=risks,
+        scores=scores,
+        labels=labels,
+        assessment=assessment,
+        joins=tuple(joins),
+        unmatched=unmatched,
+    )
+
+
+def _with_design(cohort: Cohort) -> Cohort:
+    """Recognise case-control data, and say what the design means for the figures."""
+    outcomes = cohort.outcomes
+    if outcomes is None:
+        return cohort
+    followed = outcomes.take(cohort.roll.included & outcomes.recorded).follow_up
+    incidence = attempt(followed.incidence, 0)[0].value if followed else np.nan
+    if _cases_were_selected(incidence, cohort.included(cohort.risks)):
+        note = (
+            f"The 5-year incidence would be {percent(incidence)}, over {_SELECTED_EXCESS} times "
+            "what any model predicts, so the table is read as a case-control sample: a case is a "
+            "cancer at any time, and there is no absolute calibration."
+        )
+        return replace(cohort, outcomes=outcomes.as_case_control(), notes=(note,))
+    return replace(cohort, notes=tuple(_notes(cohort, outcomes, incidence)))
+
+
+def _cases_were_selected(incidence: float, risks: Mapping[str, Floats]) -> bool:
+    means = [np.nanmean(risk) for risk in risks.values() if not np.isnan(risk).all()]
+    return bool(means) and incidence > max(_SELECTED_INCIDENCE, _SELECTED_EXCESS * max(means))
+
+
+def _notes(cohort: Cohort, outcomes: Outcomes, incidence: float) -> Iterator[str]:
+    if outcomes.follow_up is None:
+        yield (
+            "Case-control data: with no follow-up there is no absolute calibration. For a "
+            "followed cohort, give the columns follow_up_years and outcome."
+        )
+    elif incidence > _SELECTED_INCIDENCE:
+        yield (
+            f"The 5-year incidence is {percent(incidence)}. If cases were sampled more than "
+            "controls, give the column case in place of follow-up and outcome."
+        )
+    if "short-follow-up" in cohort.rules and (outcomes.recorded & ~outcomes.known).any():
+        yield (
+            "Women followed for under 5 years are excluded while early cases are kept, as in "
+            "McCarthy 2021. That inflates O/E. Without this rule they count for as long as they "
+            "were followed."
+        )

@@ -1,0 +1,186 @@
+"""How a user's cohort table maps onto our fields, and which of her own columns to compare."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+
+import numpy as np
+import pandas as pd
+
+from prs_core.arrays import Floats
+from prs_core.errors import TableError
+from prs_core.fields import YES_NO, Choice, Field, Number, Text, patient, simplify
+from prs_core.fields.kinds import UNKNOWN_WORDS
+from prs_core.tables import Sheet, Table, TableSource, match_headings, read_sheet, type_columns
+from prs_core.tables.cells import Codes
+from prs_core.tables.patients import is_bcra, type_patients
+from prs_core.validation import outcomes
+
+SITE = Text(
+    "site",
+    "Site",
+    help="The hospital or study that she comes from.",
+    spellings=("study", "centre", "center", "hospital", "clinic"),
+)
+FAMILY_HISTORY = Choice(
+    "family_history",
+    "Family history",
+    options=YES_NO,
+    help="Only for grouping. The models read first_degree_relatives.",
+    spellings=("famhist", "fam hx", "family hx"),
+)
+OWN_FIELDS: tuple[Field, ...] = (SITE, FAMILY_HISTORY, *outcomes.FIELDS)
+"""The columns that a cohort table may have beyond the patients table's."""
+FIELDS = {field.name: field for field in (*patient.TABLE, *OWN_FIELDS)}
+_DECISIVE = {"id", "follow_up_years", "outcome", "case", "er_status"}
+MOST_COMPARED = 30
+_MOST_CODES = 40
+
+
+@dataclass(frozen=True)
+class Layout:
+    """The user's reading of her table."""
+
+    assess: bool = True
+    """Whether to apply our models, which needs `id` and `age`."""
+    risks: tuple[str, ...] = ()
+    """The headings of her own 5-year risks."""
+    scores: tuple[str, ...] = ()
+    headings: Mapping[str, str | None] = field(default_factory=dict)
+    """By field: the heading that she chose, or None to leave the field out."""
+    codes: Mapping[str, Codes] = field(default_factory=dict)
+
+
+def named_layout(
+    sheet: Sheet,
+    *,
+    risks: Sequence[str],
+    scores: Sequence[str],
+    columns: Mapping[str, str],
+    joined: bool,
+) -> Layout:
+    """The layout from names that a user typed. `columns` gives headings by field.
+
+    Our models are applied if she names no column of her own, or if other files are `joined`.
+    """
+    if unknown := [name for name in columns if name not in FIELDS]:
+        raise TableError(f"There is no field “{unknown[0]}”. The fields are {', '.join(FIELDS)}.")
+    headings = {name: find_heading(sheet, heading) for name, heading in columns.items()}
+    return Layout(joined or not (risks or scores), tuple(risks), tuple(scores), headings)
+
+
+def cohort_sheet(source: TableSource, *, sheet: str | None = None) -> Sheet:
+    """The cells of a cohort table."""
+    return read_sheet(source, list(FIELDS.values()), sheet=sheet)
+
+
+def template() -> pd.DataFrame:
+    """An empty table with every column of a followed cohort."""
+    return pd.DataFrame(columns=[name for name in FIELDS if name not in ("case", "family_history")])
+
+
+def recognised(sheet: Sheet) -> dict[str, str | None]:
+    """Each field's heading; None where the sheet has none, or several that would do."""
+    found: dict[str, str | None] = {}
+    for name, declared in FIELDS.items():
+        try:
+            found[name] = match_headings(sheet, [declared]).get(name)
+        except TableError:
+            found[name] = None
+    return found
+
+
+def type_cohort(sheet: Sheet, layout: Layout) -> Table:
+    """The typed fields, with cells that make no sense still among the table's problems.
+
+    A column that serves only to form groups is left as text if we cannot read its codes.
+    """
+    if layout.assess or is_bcra(sheet):
+        table = type_patients(sheet, more=OWN_FIELDS, headings=layout.headings, codes=layout.codes)
+    else:
+        optional = [replace(each, required=False) for each in FIELDS.values()]
+        table = type_columns(sheet, optional, headings=layout.headings, codes=layout.codes)
+    needed = _DECISIVE | (set(patient.FIELDS) if layout.assess else set())
+    foreign = {p.field for p in table.problems if p.unreadable and p.field not in needed}
+    return Table(
+        sheet,
+        {name: heading for name, heading in table.headings.items() if name not in foreign},
+        {name: column for name, column in table.columns.items() if name not in foreign},
+        tuple(problem for problem in table.problems if problem.field not in foreign),
+    )
+
+
+@dataclass(frozen=True)
+class Code:
+    """One distinct cell of a column."""
+
+    text: str
+    rows: int
+    meaning: str | None
+    """What it is now read as; None if it makes no sense."""
+
+
+def codes_of(table: Table, name: str) -> list[Code]:
+    """The cells whose meaning the user may give: all of a choice's, a number's unusable ones."""
+    declared, cells = FIELDS[name], table.sheet.cells[table.headings[name]]
+    problems = [problem for problem in table.problems if problem.field == name]
+    if isinstance(declared, Number):
+        cells = cells[
+            np.logical_or.reduce([np.zeros(len(cells), bool), *(p.rows for p in problems)])
+        ]
+    counts = cells[cells != ""].value_counts().sort_index()
+    if len(counts) > _MOST_CODES:
+        raise TableError(
+            f"{table.sheet.name}: the column “{table.headings[name]}” has too many different "
+            f"values to explain one by one. {declared.label} must be {declared.allowed}."
+        )
+    return [Code(text, rows, _meaning(declared, text)) for text, rows in counts.items()]
+
+
+def _meaning(declared: Field, text: str) -> str | None:
+    if isinstance(declared, Choice):
+        return declared.value_of(text) or ("unknown" if simplify(text) in UNKNOWN_WORDS else None)
+    return text if text.lstrip("-").replace(".", "", 1).isdigit() else None
+
+
+def find_heading(sheet: Sheet, name: str) -> str:
+    """The heading that the user means, whatever its case and spacing."""
+    alike = [heading for heading in sheet.cells if simplify(heading) == simplify(name)]
+    if name in alike or len(alike) == 1:
+        return name if name in alike else alike[0]
+    headings = ", ".join(sheet.cells.columns[:30])[:400]
+    raise TableError(f"{sheet.name} has no column “{name}”. Its headings are: {headings}.")
+
+
+def numbers(sheet: Sheet, heading: str, *, proportion: bool = False) -> Table:
+    """One column typed as numbers, under its own heading."""
+    declared = Number(heading, "The value", proportion=proportion, high=999 if proportion else 1e99)
+    return type_columns(sheet, [declared], headings={heading: heading})
+
+
+def own_columns(sheet: Sheet, names: Sequence[str], *, risks: bool) -> dict[str, Floats]:
+    """Her own risks or scores by heading. A cell that cannot be one is a `TableError`."""
+    if len(names) > MOST_COMPARED:
+        raise TableError(f"At most {MOST_COMPARED} columns of risks or of scores are compared.")
+    columns = {}
+    for heading in (find_heading(sheet, name) for name in names):
+        values = np.asarray(numbers(sheet, heading, proportion=risks).checked().columns[heading])
+        if np.isnan(values).all():
+            raise TableError(f"{sheet.name}: the column “{heading}” is empty.")
+        columns[heading] = _as_risks(sheet, heading, values) if risks else values
+    return columns
+
+
+def _as_risks(sheet: Sheet, heading: str, values: Floats) -> Floats:
+    """One risk above 1 puts the scale of the whole column in doubt, so no row is merely dropped."""
+    cells = sheet.cells[heading]
+    if "%" in heading:
+        marked = cells.astype("string").str.endswith("%").fillna(False).to_numpy(bool)
+        values = np.where(marked, values, np.round(values / 100, 15))
+    wrong = (values < 0) | (values > 1)
+    if wrong.any():
+        raise TableError(
+            f"{sheet.name}, row {cells.index[wrong.argmax()]}, column “{heading}” holds "
+            f"“{cells.iloc[wrong.argmax()]}”: a risk is a proportion from 0 to 1, such as 0.018. "
+            "If the column is in percent, put a % sign in its heading."
+        )
+    return values

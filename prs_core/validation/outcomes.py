@@ -1,0 +1,173 @@
+"""What became of each woman: the columns that say so, and their meaning."""
+
+import re
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from prs_core.arrays import Flags, Floats, Integers
+from prs_core.errors import TableError
+from prs_core.fields import Choice, Number, Option, Text, simplify
+from prs_core.fields.kinds import UNKNOWN_WORDS
+from prs_core.tables import Table
+from prs_core.validation.follow_up import FollowUp
+
+_LONGEST_FOLLOW_UP = 50
+
+FOLLOW_UP_YEARS = Number(
+    "follow_up_years",
+    "Follow-up",
+    unit="years",
+    low=0,
+    help="Years from the assessment to her cancer, her death or her last contact.",
+    spellings=(
+        *("time", "time years", "years", "follow-up time", "years of follow-up", "fu years"),
+        *("futime", "survival time", "time to event", "person years"),
+    ),
+)
+OUTCOME = Choice(
+    "outcome",
+    "Outcome",
+    options=(
+        Option("none", "Neither", ("0", "no", "n", "false", "censored", "alive", "no cancer")),
+        Option("cancer", "Breast cancer", ("1", "yes", "y", "true", "case", "invasive")),
+        Option("death", "Death", ("2", "dead", "died", "deceased")),
+    ),
+    help="What ended her follow-up: invasive breast cancer, death from another cause, or neither.",
+    spellings=("event", "status", "event type", "endpoint"),
+)
+CASE = Choice(
+    "case",
+    "Case or control",
+    options=(
+        Option("no", "Control", ("0", "n", "false", "unaffected")),
+        Option("yes", "Case", ("1", "y", "true", "affected", "cancer")),
+    ),
+    help="For a case-control study, in place of follow-up and outcome.",
+    spellings=("case status", "case/control", "is case"),
+)
+SUBTYPE = Text(
+    "subtype",
+    "Tumour subtype",
+    help="For cases, in your own words, such as ER+, HER2+ or triple negative.",
+    spellings=("tumor subtype", "molecular subtype", "cancer subtype"),
+)
+ER_STATUS = Choice(
+    "er_status",
+    "ER status",
+    options=(
+        Option("positive", "ER-positive", ("pos", "+", "ER+", "ER pos", "1", "yes")),
+        Option("negative", "ER-negative", ("neg", "ER-", "ER−", "ER neg", "0", "no")),
+    ),
+    help="The tumour's estrogen receptor status. If absent, it is read from the subtype.",
+    spellings=("ER", "estrogen receptor", "oestrogen receptor"),
+)
+FIELDS = (FOLLOW_UP_YEARS, OUTCOME, CASE, SUBTYPE, ER_STATUS)
+
+# "ER/PR+" is counted as ER-positive: tumours with PR but no ER are rare. "HER2+" says nothing.
+_ER_IN_SUBTYPE = {
+    "positive": re.compile(r"\b(er(\W?pr)?|hr)\s?(\+|\W?pos)|^luminal"),
+    "negative": re.compile(r"\b(er(\W?pr)?(/her2)?|hr)\s?(-(?!pos|pr\+)|\W?neg)|^triple|^tn"),
+}
+
+
+@dataclass(frozen=True)
+class Outcomes:
+    """One entry per woman."""
+
+    case: Flags
+    recorded: Flags
+    """False where the table does not say what became of her."""
+    follow_up: FollowUp | None
+    """None for case-control data, which can say nothing of absolute risk."""
+    subtype: pd.Categorical
+    er_status: pd.Categorical
+
+    @property
+    def known(self) -> Flags:
+        """Who is certainly a case or a control."""
+        return self.recorded if self.follow_up is None else self.recorded & self.follow_up.known
+
+    @property
+    def weight(self) -> Floats:
+        """The weights that make up for the women lost to follow-up."""
+        return np.ones(len(self.case)) if self.follow_up is None else self.follow_up.weight
+
+    def take(self, rows: Integers | Flags) -> "Outcomes":
+        """The same for some of the women."""
+        return Outcomes(
+            self.case[rows],
+            self.recorded[rows],
+            None if self.follow_up is None else self.follow_up.take(rows),
+            self.subtype[rows],
+            self.er_status[rows],
+        )
+
+    def as_case_control(self) -> "Outcomes":
+        """Without the follow-up: a case is then a cancer at any time."""
+        case = self.case if self.follow_up is None else self.follow_up.cancer
+        return Outcomes(case, self.recorded, None, self.subtype, self.er_status)
+
+
+def read_outcomes(table: Table) -> Outcomes | None:
+    """The outcomes of a table typed with `FIELDS`, or None if it has none.
+
+    Follow-up and outcome together make a cohort. Either `case`, or an outcome without follow-up,
+    makes case-control data.
+    """
+    columns = table.columns
+    follow_up = None
+    if OUTCOME.name in columns and FOLLOW_UP_YEARS.name in columns:
+        follow_up = _follow_up(table)
+        case, recorded = follow_up.case, pd.notna(columns[OUTCOME.name]) & (follow_up.time >= 0)
+    elif CASE.name in columns:
+        case, recorded = columns[CASE.name] == "yes", pd.notna(columns[CASE.name])
+    elif OUTCOME.name in columns:
+        case, recorded = _outcome(table) == "cancer", pd.notna(columns[OUTCOME.name])
+    else:
+        return None
+    subtype = categories(columns.get(SUBTYPE.name, np.full(len(table), "", dtype=object)))
+    er_status = pd.Series(columns.get(ER_STATUS.name, subtype.map(_er_status, na_action="ignore")))
+    return Outcomes(case, recorded, follow_up, subtype, pd.Categorical(er_status, ER_STATUS.values))
+
+
+def categories(cells: pd.Series | np.ndarray) -> pd.Categorical:
+    """Free text as categories. Spellings that differ only in case or spacing are one."""
+    place, distinct = pd.factorize(cells)
+    first_spelling: dict[str, str] = {}
+    names = [
+        None
+        if simplify(text) in UNKNOWN_WORDS
+        else first_spelling.setdefault("".join(text.casefold().split()), text)
+        for text in map(str, distinct)
+    ]
+    ordered = sorted(first_spelling.values(), key=lambda name: name.casefold())
+    return pd.Categorical([*names, None], ordered)[place]
+
+
+def _er_status(subtype: str) -> str | None:
+    text = subtype.casefold().replace("−", "-").replace("–", "-").replace("_", " ")
+    return next((status for status, said in _ER_IN_SUBTYPE.items() if said.search(text)), None)
+
+
+def _outcome(table: Table) -> pd.Categorical:
+    outcome = table.columns[OUTCOME.name]
+    if (outcome == "death").any() and not (outcome == "none").any():
+        raise TableError(
+            f"{table.sheet.name}: by the column “{table.headings[OUTCOME.name]}” every woman had "
+            "cancer or died. Code it 0 for neither, 1 for breast cancer and 2 for death."
+        )
+    return outcome
+
+
+def _follow_up(table: Table) -> FollowUp:
+    years = np.asarray(table.columns[FOLLOW_UP_YEARS.name], dtype=float)
+    if (years > _LONGEST_FOLLOW_UP).any():
+        row = table.sheet.cells.index[np.nanargmax(years)]
+        raise TableError(
+            f"{table.sheet.name}, row {row}, column “{table.headings[FOLLOW_UP_YEARS.name]}”: "
+            f"follow-up of over {_LONGEST_FOLLOW_UP} years. Give it in years, not months or days."
+        )
+    outcome = _outcome(table)
+    return FollowUp(years, outcome == "cancer", outcome == "death")
