@@ -35,7 +35,7 @@ def bound(name: str, value: object, on_change: Callable[[Any], None]) -> dict[st
 def selected() -> str:
     """The id of the person being edited."""
     who, pedigree = st.session_state.get(state.key("family-selected")), family()
-    return who if any(person.id == who for person in pedigree.people) else pedigree.counselee
+    return str(who) if any(person.id == who for person in pedigree.people) else pedigree.counselee
 
 
 def select(who: str) -> None:

@@ -12,6 +12,7 @@ from prs_core.fields import patient
 from prs_core.pedigree import checks, editing
 from prs_core.pedigree.family import Pedigree
 from prs_core.pedigree.formats import patient_answers, read_families
+from prs_core.scores.laboratory import laboratory_genetics
 from prs_core.wording import counted
 
 _LIMIT_MB = 20
@@ -93,8 +94,6 @@ def _offer(pedigree: Pedigree, answers: dict[str, float | str], identity: str) -
         display.table([_answer_row(name, value, visit.history) for name, value in answers.items()])
     genetics = visit.genetics
     if z is not None and genetics is None and (ancestry := _score_ancestry(float(z), identity)):
-        from prs_core.scores.laboratory import laboratory_genetics
-
         genetics = laboratory_genetics(ancestry, z=float(z), is_hers=True)
     if st.button("Use this family", type="primary"):
         state.update(pedigree=pedigree, history=answers | dict(visit.history), genetics=genetics)

@@ -63,7 +63,7 @@ def join(women: Women, families: Families) -> Joined:
     alert = np.full(len(women), "", dtype=object)
     # A family with no counselee says nothing of her own body.
     marked = families.fault != NO_COUNSELEE
-    her_answers = _share_age(women, families, marked, alert)
+    her_answers: dict[str, Floats | Texts] = {"age": _share_age(women, families, marked, alert)}
     her_answers |= _share_events(women, families, marked, alert)
     her_answers |= _share_variants(women, families, marked, alert)
 
@@ -120,7 +120,7 @@ def _with_headers(women: Women, families: Families) -> Women:
     return women.with_answers(answers)
 
 
-def _share_age(women: Women, families: Families, marked: Flags, alert: Texts) -> dict[str, Floats]:
+def _share_age(women: Women, families: Families, marked: Flags, alert: Texts) -> Floats:
     ages, her = families.people.age, families.counselee
     findings.add_sentence(
         alert,
@@ -129,7 +129,7 @@ def _share_age(women: Women, families: Families, marked: Flags, alert: Texts) ->
     )
     age = np.where(np.isnan(women.age) & marked, ages[her], women.age)
     ages[her] = np.floor(age)
-    return {"age": age}
+    return age
 
 
 def _share_events(
@@ -172,7 +172,7 @@ def _share_variants(
         positive[gene] = marked & np.isin(twin[her], twin[people.result(gene) == POSITIVE])
 
     # The field holds one value. Another gene wins, since it is what no model may overlook.
-    variant = _column(women, "pathogenic_variant")
+    variant = np.asarray(women.choices("pathogenic_variant"), dtype=object)
     for gene in MODELLED_GENES:
         variant[positive[gene]] = gene
     variant[positive["BRCA1"] & positive["BRCA2"]] = "BRCA1+BRCA2"

@@ -6,13 +6,14 @@ import numpy as np
 
 from prs_core.assessment import evaluation
 from prs_core.assessment.family import join
+from prs_core.fields.patient import AGE
 from prs_core.models import brcapro
 from prs_core.models.base import Kind
 from prs_core.models.women import Women
 from prs_core.pedigree import kinship
 from prs_core.pedigree.columns import Families
+from prs_core.pedigree.evidence import carrier_chances
 from prs_core.pedigree.family import MODELLED_GENES, Pedigree, Person
-from prs_core.pedigree.penetrance import CARRIES
 from prs_core.wording import percent
 
 _ADULT = 18
@@ -89,19 +90,19 @@ def review_family(woman: Women, pedigree: Pedigree) -> FamilyReview:
     relatives = []
     if evidence.present[0]:
         labels, blood = kinship.labels(completed), kinship.blood_relatives(completed)
+        chances = carrier_chances(joined.genotype).T.tolist()
         relatives = [
-            Relative(
-                person, labels[person.id], *map(float, CARRIES @ genotype), 1 - genotype[0].item()
-            )
-            for person, genotype in zip(completed.people, joined.genotype, strict=True)
+            Relative(person, labels[person.id], *own)
+            for person, own in zip(completed.people, chances, strict=True)
             if person.id in blood
         ]
     ovarian = brcapro.ovarian_risk(woman, evaluation.horizon_ages(brcapro.Brcapro.card, woman))
     rules = [rule for rule in brcapro.ovarian_rules(woman) if rule.applies[0]]
     rules = [rule for rule in rules if rule.kind is Kind.REFUSAL] or rules
+    wrong_age = (f"her age must be {AGE.allowed}" for p in woman.problems if p.field == "age")
     return FamilyReview(
         pedigree=completed,
-        problem=joined.problem[0],
+        problem=joined.problem[0] or next(wrong_age, ""),
         fewer_relatives=bool(stated > woman.number("first_degree_relatives")[0]),
         reason=evidence.reason[0],
         alert=evidence.alert[0],

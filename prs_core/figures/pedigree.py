@@ -77,7 +77,8 @@ class _Drawing:
 
     def piece(self, piece: Piece) -> tuple[str, float]:
         """The elements of a piece, and its height."""
-        at, top = {}, float(_MARGIN)
+        at: dict[Symbol, tuple[float, float]] = {}
+        top = float(_MARGIN)
         for row in piece.rows:
             at |= {symbol: ((symbol.column + 0.5) * _COLUMN, top + RADIUS) for symbol in row}
             lines = max(len(self._caption(symbol)) for symbol in row)

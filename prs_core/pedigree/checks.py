@@ -44,7 +44,7 @@ def _structure(families: Families) -> Texts:
 
 def _record(found: Texts, families: Families, rules: Broken) -> None:
     for broken, message in rules:
-        for row in np.flatnonzero(broken):
+        for row in np.flatnonzero(broken).tolist():
             family = families.family[row]
             found[family] = found[family] or message.format(families.people.called(row))
 

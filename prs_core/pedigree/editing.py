@@ -55,7 +55,7 @@ def three_generations(counts: Mapping[str, int]) -> Pedigree:
 def add_relative(pedigree: Pedigree, of: str, relation: str) -> tuple[Pedigree, str]:
     """Give a person one of `RELATIONS`, with any parents or partner that it implies.
 
-    A child is by the partner of the person's last-entered child, and a half sibling joins those
+    A child is by the person's first partner, and a half sibling joins those
     already on that side. Returns the family and the new person's id.
     """
     _check_size(len(pedigree.people) + 1)
@@ -214,7 +214,7 @@ def _with_child(
         other_sex: Sex = "female" if pedigree[who].sex == "male" else "male"
         partners = [next(_new_ids(pedigree))]
         pedigree = _added(pedigree, Person(partners[0], other_sex))
-    return add_child_with(pedigree, who, partners[-1], sex)
+    return add_child_with(pedigree, who, partners[0], sex)
 
 
 def _added(pedigree: Pedigree, person: Person) -> Pedigree:

@@ -9,6 +9,14 @@ from prs_core.arrays import Flags, Floats, Integers, Texts
 NO_FAMILY = "No pedigree: add her family."
 
 
+def carrier_chances(genotype: Floats) -> Floats:
+    """From people × genotypes: rows for the chance of carrying BRCA1, BRCA2, and either."""
+    neither, first, second, both = genotype.T
+    carries = np.array([first + both, second + both, first + second + both])
+    # Dividing makes a known carrier's chance exactly 1, where the sum may fall a bit short.
+    return carries / (carries + np.array([neither + second, neither + first, neither]))
+
+
 @dataclass(frozen=True)
 class FamilyEvidence:
     """One entry per woman. A text is empty where there is nothing to say."""
@@ -48,17 +56,17 @@ class FamilyEvidence:
     @property
     def p_brca1(self) -> Floats:
         """Her chance of carrying a BRCA1 variant, with or without one in BRCA2."""
-        return self.genotype[:, 1] + self.genotype[:, 3]
+        return carrier_chances(self.genotype)[0]
 
     @property
     def p_brca2(self) -> Floats:
         """Her chance of carrying a BRCA2 variant, with or without one in BRCA1."""
-        return self.genotype[:, 2] + self.genotype[:, 3]
+        return carrier_chances(self.genotype)[1]
 
     @property
     def p_carrier(self) -> Floats:
         """Her chance of carrying a variant in either gene."""
-        return 1 - self.genotype[:, 0]
+        return carrier_chances(self.genotype)[2]
 
     def take(self, rows: Integers | slice) -> "FamilyEvidence":
         """The same for some of the women."""

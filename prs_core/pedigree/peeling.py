@@ -69,7 +69,8 @@ def solve(people: Nodes, couples: Nodes, role: Integers, count: int, depth: int 
             if step.outward == side:
                 is_root[step.leaves] = False
         roots = np.flatnonzero(is_root)
-        nodes.belief[roots] = _scaled(nodes.belief[roots], nodes.family[roots], evidence)
+        belief = nodes.belief[roots]
+        nodes.belief[roots] = _scaled(belief, _totals(belief), nodes.family[roots], evidence)
     if len(looped):
         _open_loops(people, couples, role, looped, evidence, depth)
     for step in reversed(steps):
@@ -86,7 +87,9 @@ def _peel(
     """Strip leaves until none is left: the steps taken, the degrees and the edges that remain."""
     sides = (people, couples)
     edges = np.arange(len(role))
-    degrees = [np.bincount(nodes.ends, minlength=len(nodes.belief)) for nodes in sides]
+    degrees: list[Integers] = [
+        np.bincount(nodes.ends, minlength=len(nodes.belief)) for nodes in sides
+    ]
     # The sum of a node's remaining edges is, once it is a leaf, its only edge.
     edge_sums = [np.zeros(len(nodes.belief), dtype=np.int64) for nodes in sides]
     for nodes, edge_sum in zip(sides, edge_sums, strict=True):
@@ -100,7 +103,7 @@ def _peel(
         edge = edge_sums[side][leaves]
         neighbours = there.ends[edge]
         message = _across(here.belief[leaves], role[edge], to_couple=side == 0)
-        message = _scaled(message, here.family[leaves], evidence)
+        message = _scaled(message, message.max(axis=1), here.family[leaves], evidence)
         _multiply_into(there.belief, neighbours, message)
         steps.append(_Step(side == 1, leaves, neighbours, role[edge], message))
         remains[edge] = False
@@ -175,12 +178,11 @@ def _multiply_into(belief: Floats, nodes: Integers, message: Floats) -> None:
     np.multiply.at(belief.reshape(-1), cells.ravel(), message.ravel())
 
 
-def _scaled(values: Floats, family: Integers, evidence: Floats) -> Floats:
-    """Rows scaled to sum to 1, so that nothing underflows. `evidence` keeps what was taken out."""
-    total = _totals(values)
+def _scaled(values: Floats, by: Floats, family: Integers, evidence: Floats) -> Floats:
+    """Divide the rows, so that nothing underflows. `evidence` keeps what was taken out."""
     with np.errstate(divide="ignore"):
-        np.add.at(evidence, family, np.log(total))
-    return _divided(values, total[:, None])
+        np.add.at(evidence, family, np.log(by))
+    return _divided(values, by[:, None])
 
 
 def _totals(values: Floats) -> Floats:

@@ -72,7 +72,8 @@ class _Tree:
             parents = np.full((2, count), NOBODY)
             carries = self.rng.random((count, 2)) < 2 * self.frequencies[family]
         else:
-            carries = (self.carries[parents] & (self.rng.random((2, count, 2)) < 0.5)).any(axis=0)
+            passed = self.carries[parents] & (self.rng.random((2, count, 2)) < 0.5)
+            carries = passed[0] | passed[1]
         rows = len(self.family) + np.arange(count)
         self.family, self.age = np.append(self.family, family), np.append(self.age, age)
         self.father = np.append(self.father, parents[0])

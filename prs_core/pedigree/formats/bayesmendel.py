@@ -6,7 +6,14 @@ from prs_core.arrays import Floats
 from prs_core.fields import Choice, Field, Number, Option, Text, simplify
 from prs_core.pedigree.columns import SOMETIME, Families, Members
 from prs_core.pedigree.family import MARKERS, MODELLED_GENES
-from prs_core.pedigree.formats.table import COUNSELEE, FAMILY, codes, identifiers, link
+from prs_core.pedigree.formats.table import (
+    COUNSELEE,
+    FAMILY,
+    codes,
+    identifiers,
+    link,
+    require_columns,
+)
 from prs_core.tables import Sheet, Table, type_columns
 
 
@@ -42,6 +49,7 @@ def recognises(sheet: Sheet) -> bool:
 def read(sheet: Sheet) -> Families:
     """The sheet's families. Unless a column marks the counselee, she is the person with ID 1."""
     found = type_columns(sheet, FIELDS).checked()
+    require_columns(found, ("AffectedOvary", "AgeOvary"))
     people = Members.blank(identifiers(found, "id"), codes(found, "Gender") == 1)
     # A cancer's age column holds the age now or at death for those who have not had that cancer.
     people.age[:] = np.fmax.reduce([_age(found, name) for name in (*_AGES[:3], "Death")])

@@ -1,7 +1,9 @@
 """Our own pedigree table: a row per person, in a CSV file or workbook."""
 
 import re
+from collections.abc import Callable
 from pathlib import PurePath
+from typing import get_args
 
 import numpy as np
 import pandas as pd
@@ -10,7 +12,6 @@ from prs_core.arrays import Flags, Integers, Texts
 from prs_core.errors import PedigreeError
 from prs_core.fields import YES_NO, Choice, Field, Number, Option, Text
 from prs_core.pedigree.columns import (
-    ANCESTRIES,
     HOMOZYGOUS,
     NEGATIVE,
     NOBODY,
@@ -22,12 +23,12 @@ from prs_core.pedigree.columns import (
     Families,
     Members,
 )
-from prs_core.pedigree.family import EVENTS, GENES, MARKERS, MODELLED_GENES, UNKNOWN
+from prs_core.pedigree.family import EVENTS, GENES, MARKERS, MODELLED_GENES, UNKNOWN, Ancestry
 from prs_core.tables import Sheet, Table, csv_bytes, type_columns
 
 _UNTESTED = Option("untested", "Untested", ("0", "not tested", "not done", "pending"))
 _NEGATIVE = Option("neg", "Negative", ("n",))
-_POSITIVE = Option("pos", "Positive", ("p", "+", "pathogenic", "likely pathogenic", "carrier"))
+_POSITIVE = Option("pos", "Positive", ("p", "pathogenic", "likely pathogenic", "carrier"))
 _PLAIN_TESTS = {NEGATIVE: "neg", POSITIVE: "pos", UNCERTAIN: "vus"}
 _TESTS = {UNTESTED: _UNTESTED.value} | {
     result + targeted + homozygous: word + "_targeted" * bool(targeted) + "_both" * bool(homozygous)
@@ -48,7 +49,9 @@ _EVENT_SPELLINGS = {
     "breast_age": ("breast cancer age", "age at breast cancer"),
     "ovarian_age": ("ovarian cancer age", "age at ovarian cancer"),
 }
-_MATTERS = re.compile("breast|ovar|brca|cancer|ectomy|ashk|jewish|twin", re.IGNORECASE)
+_MATTERS = re.compile(r"(?i)breast|ovar|brca|cancer|ectomy|ashk|jewish|twin|^([bo]c|ov)(\b|[_\d])")
+_NOBODY = {"0", "NA", "N/A", "n/a", "NaN", "nan", "NULL", "None", "none", "-", "."}
+_GUARD = re.compile("^'(?=[=+@-])")
 
 FAMILY = Text("family", "Family", spellings=("family id", "FamID", "FID", "pedigree"))
 COUNSELEE = Choice(
@@ -117,13 +120,17 @@ _GENE_COLUMNS = [field.name for field in FIELDS if field.label.endswith(" result
 
 def read(sheet: Sheet) -> Families:
     """The families of a sheet in our columns."""
-    # "?" is a diagnosis at an unknown age, and must not pass for an empty cell.
-    found = type_columns(sheet, FIELDS, codes={event: {"?": UNKNOWN} for event in EVENTS})
+    # Neither may pass for an empty cell: "?" is a diagnosis at an unknown age, and "-" could
+    # mean a negative result.
+    signs = {event: {"?": UNKNOWN} for event in EVENTS} | {
+        name: {"-": "ambiguous"} for name in (*_GENE_COLUMNS, *MARKERS)
+    }
+    found = type_columns(sheet, FIELDS, codes=signs)
     _refuse_overlooked(found)
     columns = found.checked().columns
     people = Members.blank(identifiers(found, "id"), codes(found, "sex") == 1)
-    people.name[:] = identifiers(found, "name")
-    people.twin[:] = identifiers(found, "twin", nobody=("0", "NA", "no"))
+    people.name[:] = _texts(found, "name")
+    people.twin[:] = identifiers(found, "twin", nobody=(*_NOBODY, "no", "No", "NO"))
     people.dead[:] = codes(found, "dead") == 1
     people.ancestry[:] = codes(found, "ancestry") + 1
     people.age[:] = np.floor(columns.get("age", np.nan))
@@ -144,13 +151,13 @@ def read(sheet: Sheet) -> Families:
 
 def link(found: Table, people: Members, counselee: Flags) -> Families:
     """Join a table's people by its family, father and mother columns."""
-    family = identifiers(found, "family", tidy=False)
+    family = _texts(found, "family")
     if "family" not in found.columns:
         family[:] = PurePath(found.sheet.name).stem
     elif (empty := family == "").any():
         row = found.sheet.cells.index[empty.argmax()]
         raise PedigreeError(f"{found.sheet.name}, row {row}: the family's id is missing.")
-    nobody = tuple({"0", "NA", "-", "."} - set(pd.unique(people.id)))
+    nobody = tuple(_NOBODY - set(pd.unique(people.id)))
     father, mother = (identifiers(found, parent, nobody=nobody) for parent in ("father", "mother"))
     return Families.link(family, people, father, mother, counselee)
 
@@ -161,31 +168,42 @@ def codes(found: Table, name: str) -> Integers:
     return column.codes if isinstance(column, pd.Categorical) else np.full(len(found), -1, np.int8)
 
 
-def identifiers(
-    found: Table, name: str, *, nobody: tuple[str, ...] = (), tidy: bool = True
-) -> Texts:
-    """A text column, with "" for the words in `nobody` and where the column is absent.
+def identifiers(found: Table, name: str, *, nobody: tuple[str, ...] = ()) -> Texts:
+    """A column of ids, with "" for the words in `nobody`.
 
-    `tidy` undoes what programs do to ids: "3.0" for 3 in a column with gaps, and the apostrophe
-    that keeps "=" or "-" from starting a formula.
+    Programs write 3 as "3.0" in a column with gaps, so the two are one id.
     """
+
+    def tidy(text: str) -> str:
+        text = re.sub(r"^(\d+)[.,]0$", r"\1", text)
+        return "" if text in nobody else text
+
+    return _texts(found, name, tidy)
+
+
+def require_columns(found: Table, names: tuple[str, ...], advice: str = "") -> None:
+    """Refuse a table that lacks one of these columns, even if its cells may be empty."""
+    for name in names:
+        if name not in found.columns:
+            raise PedigreeError(f"{found.sheet.name} has no column “{name}”. {advice}".strip())
+
+
+def _texts(found: Table, name: str, tidy: Callable[[str], str] = str) -> Texts:
+    """A text column, without the apostrophe that keeps a cell from being a formula."""
     if name not in found.columns:
         return np.full(len(found), "", dtype=object)
-    if not tidy:
-        return np.asarray(found.columns[name])
     place, distinct = pd.factorize(found.columns[name])
-    texts = (re.sub(r"^(\d+)[.,]0$|^'(?=[=+@-])", r"\1", text) for text in distinct)
-    return np.array(["" if text in nobody else text for text in texts], dtype=object)[place]
+    return np.array([tidy(_GUARD.sub("", text)) for text in distinct], dtype=object)[place]
 
 
 def _refuse_overlooked(found: Table) -> None:
     """A misnamed column of cancers or results would otherwise read as a healthy family."""
-    for name in ("father", "mother", "counselee", "age", "breast_age"):
-        if name not in found.columns:
-            raise PedigreeError(
-                f"{found.sheet.name} has no column “{name}”. A pedigree table needs id, father, "
-                "mother, sex, age, breast_age, and counselee with “yes” on the patient's row."
-            )
+    require_columns(
+        found,
+        ("father", "mother", "counselee", "age", "breast_age"),
+        "A pedigree table needs id, father, mother, sex, age, breast_age, and counselee with "
+        "“yes” on the patient's row.",
+    )
     for heading in found.unused:
         cells = pd.Series(found.sheet.cells[heading].unique()).astype(str).str.lower()
         if _MATTERS.search(heading) or cells.isin(["pos", "positive"]).any():
@@ -218,7 +236,7 @@ def table_bytes(families: Families) -> bytes:
         "age": pd.array(people.age, dtype="Int64"),
         "dead": words(people.dead.astype(int), {1: "yes"}),
         "birth_year": pd.array(people.birth_year, dtype="Int64"),
-        "ancestry": words(people.ancestry, dict(enumerate(ANCESTRIES[1:], start=1))),
+        "ancestry": words(people.ancestry, dict(enumerate(get_args(Ancestry), start=1))),
         "twin": people.twin,
     }
     for event in EVENTS:
