@@ -137,4 +137,5 @@ def test_a_huge_family_does_not_underflow():
     )
     found = probabilities(replace(pedigree, people=tuple(people)))
     np.testing.assert_allclose(found.sum(axis=1), 1)
-    assert found[1, 0] < 1e-6  # so many affected daughters make their father a carrier
+    # So many affected daughters leave no doubt that the parents carry both genes between them.
+    assert (found[1:3].sum(axis=0) @ COPIES > 1 - 1e-9).all()
