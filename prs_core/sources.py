@@ -46,11 +46,8 @@ def read_bytes(source: Source, *, limit_mb: int) -> bytes:
     return data
 
 
-def decode(data: bytes, name: str) -> str:
-    """Text as editors and spreadsheets save it: UTF-8, UTF-16 or Windows-1252."""
-    from charset_normalizer import from_bytes
+def decode(data: bytes) -> str:
+    """Text as editors and spreadsheets save it: by its byte-order mark, UTF-8 or Windows-1252."""
+    from bs4 import UnicodeDammit
 
-    text = from_bytes(data, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=1).best()
-    if text is None:
-        raise InputError(f"{name} is not a text file. Save it as UTF-8 text.")
-    return str(text)
+    return UnicodeDammit(data, user_encodings=["utf-8", "windows-1252"]).unicode_markup or ""

@@ -13,7 +13,7 @@ from prs_core.models.women import Women
 from prs_core.wording import listing
 
 HORIZONS = ("5y", "10y", "to_80")
-_WOMEN_AT_ONCE = 4096  # keeps a model's arrays of years by women in the processor's cache
+WOMEN_AT_ONCE = 10_240  # keeps a model's working arrays in the processor's cache
 
 
 def horizon_ages(card: ModelCard, women: Women) -> Floats:
@@ -72,8 +72,8 @@ def evaluate(
     end_ages = np.where(within, end_ages, women.age)
     risks = np.full(end_ages.shape, np.nan)
     rows = np.flatnonzero(eligible)
-    for start in range(0, len(rows), _WOMEN_AT_ONCE):
-        some = rows[start : start + _WOMEN_AT_ONCE]
+    for start in range(0, len(rows), WOMEN_AT_ONCE):
+        some = rows[start : start + WOMEN_AT_ONCE]
         risks[:, some] = curve(
             women if len(some) == len(women) else women.take(some), end_ages[:, some]
         )

@@ -1,23 +1,73 @@
 """`breast-risk assess`: every woman of a table under every model."""
 
+from __future__ import annotations
+
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from prs_core.cli import common
+from prs_core.cli import common, score_options
+
+if TYPE_CHECKING:
+    from prs_core.tables import Table
 
 
 def run(
     patients: Annotated[Path, typer.Argument(metavar="PATIENTS", help="A CSV file or workbook.")],
+    genotypes: Annotated[
+        list[Path] | None,
+        typer.Option(metavar="FILE", help="Their genotypes, joined on id. May be repeated."),
+    ] = None,
+    pedigrees: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Their families, joined on id.")
+    ] = None,
+    sheet: Annotated[str | None, typer.Option(help="The workbook's sheet to read.")] = None,
+    score: score_options.ScoreOption = "prs313",
+    ancestry: score_options.AncestryOption = "auto",
+    whole_genome: score_options.WholeGenomeOption = None,
+    mean: score_options.MeanOption = None,
+    sd: score_options.SdOption = None,
+    reference_ancestry: score_options.ReferenceAncestryOption = None,
+    odds_ratio: score_options.OddsRatioOption = None,
     output: common.CsvOutput = None,
 ) -> None:
     """Give each woman's 5-year, 10-year and to-80 risk under each model, as proportions."""
     from prs_core.assessment.cohort import assess_cohort
+    from prs_core.assessment.joining import gather
     from prs_core.models.women import Women
     from prs_core.tables import write_csv
     from prs_core.tables.patients import read_patients
 
-    table = read_patients(patients)
+    common.keep_inputs(output, [patients, pedigrees, *(genotypes or [])])
+    table, scored, families = read_patients(patients, sheet=sheet), None, None
+    with common.progress_bar() as progress:
+        if genotypes:
+            from prs_core.scores.scoring import score_genotypes
+
+            scored = score_genotypes(
+                genotypes,
+                score_options.chosen_score(score, mean, sd, reference_ancestry, odds_ratio),
+                ancestry=ancestry,
+                whole_genome=whole_genome,
+                progress=progress,
+            )
+        if pedigrees:
+            from prs_core.pedigree.formats import read_families
+
+            families = read_families(pedigrees)
+        women, joins = gather(Women.from_table(table), scored, families)
+        assessment = assess_cohort(women, progress=progress)
     with common.output_file(output) as stream:
-        write_csv(assess_cohort(Women.from_table(table)).frame(table.sheet.cells), stream)
+        write_csv(assessment.frame(table.sheet.cells), stream)
+    _tell_unused(table)
+    for join in joins:
+        common.tell(join.summary)
+    for problem in women.problems:
+        common.tell(f"{table.message(problem)} The models that read it give no risk there.")
+
+
+def _tell_unused(table: Table) -> None:
+    """A misspelt heading would otherwise pass for an unknown answer."""
+    if table.unused:
+        common.tell(f"Columns copied but not used for risk: {', '.join(table.unused)[:600]}.")

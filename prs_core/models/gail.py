@@ -119,14 +119,13 @@ def _integrate(
     mortality: Floats,
     multipliers: tuple[Floats | float, Floats | float] = (1, 1),
 ) -> Floats:
-    group, bands = group_of(women), hazards.bands_reached(_EDGES, women.age, end_ages)
-    edges = _EDGES[bands.start : bands.stop + 1]
-    hazard = incidence[bands].take(group, axis=1)
-    from_50 = np.searchsorted(edges, 50)
-    hazard[:from_50] *= multipliers[0]
-    hazard[from_50:] *= multipliers[1]
-    deaths = mortality[bands].take(group, axis=1)
-    return hazards.integrate(edges, hazard, deaths, women.age, end_ages)[0]
+    group = group_of(women)
+
+    def rates(band: int) -> tuple[Floats, Floats]:
+        times = multipliers[0] if _EDGES[band] < 50 else multipliers[1]
+        return incidence[band].take(group) * times, mortality[band].take(group)
+
+    return hazards.integrate(_EDGES, rates, women.age, end_ages)[0]
 
 
 class Gail:

@@ -1,54 +1,54 @@
 """From hazards that are constant within age bands to absolute risks."""
 
-import itertools
+from collections.abc import Callable
 
 import numpy as np
 
 from prs_core.arrays import Floats
 
-
-def bands_reached(edges: Floats, ages: Floats, end_ages: Floats) -> slice:
-    """The bands that lie between the youngest age and the oldest end age; at least one."""
-    first = min(int(np.searchsorted(edges, ages.min(), side="right")) - 1, len(edges) - 2)
-    return slice(first, max(int(np.searchsorted(edges, end_ages.max())), first + 1))
+BandRates = Callable[[int], tuple[Floats, Floats]]
+"""Gives each woman's hazard and competing hazard in one band, per year. Their sum is positive."""
 
 
 def integrate(
-    edges: Floats, hazard: Floats, competing: Floats, ages: Floats, end_ages: Floats
+    edges: Floats, rates: BandRates, ages: Floats, end_ages: Floats
 ) -> tuple[Floats, Floats]:
     """The risk of the event from each age to each end age, and the chance of neither event.
 
-    `edges` bound bands of equal width. `hazard` and `competing` are per year, with a row for
-    each band and a column for each woman; their sum must be positive. The integral is exact.
+    `edges` bound bands of equal width, and `end_ages` is (horizons, women). The integral is exact.
     """
-    width = edges[1] - edges[0]
-    total = hazard + competing
-    # Row b of both arrays holds the value at the lower edge of band b.
-    surviving = np.empty((len(edges), len(ages)))
-    risk = np.empty_like(surviving)
-    surviving[0], risk[0] = 1, 0
+    width, oldest = edges[1] - edges[0], ages.max()
+    end_band = np.minimum((end_ages.ravel() - edges[0]) / width, len(edges) - 2).astype(np.int8)
+    by_band = np.argsort(end_band, kind="stable")
+    ending = np.searchsorted(end_band[by_band], np.arange(len(edges))).tolist()
 
-    exposure = np.subtract(ages, edges[1:, None], out=surviving[1:])
-    np.clip(exposure, -width, 0, out=exposure)
-    exposure *= total
-    np.exp(exposure, out=exposure)
-    _accumulate(np.multiply, surviving)
-    share = hazard / total
-    np.subtract(surviving[:-1], surviving[1:], out=risk[1:])
-    risk[1:] *= share
-    _accumulate(np.add, risk)
+    # One band at a time, in place: arrays of bands by women would not fit the processor's cache.
+    state = np.zeros((4, len(ages)))
+    risk, surviving, total, share = state
+    surviving += 1
+    at_end = np.empty((4, end_ages.size))
+    last = int(end_band.max())
+    for band in range(min(int((ages.min() - edges[0]) / width), last), last + 1):
+        hazard, competing = rates(band)
+        np.add(hazard, competing, out=total)
+        np.divide(hazard, total, out=share)
+        if ending[band] < ending[band + 1]:
+            cells = by_band[ending[band] : ending[band + 1]]
+            at_end[:, cells] = state.take(cells % len(ages), axis=1)
+        years = width if oldest <= edges[band] else _clipped(edges[band + 1] - ages, width)
+        lost = surviving * (1 - np.exp(total * -years))
+        risk += share * lost
+        surviving -= lost
 
-    band = np.minimum((end_ages - edges[0]) / width, len(edges) - 2).astype(np.intp)
-    cell = band * len(ages) + np.arange(len(ages))
-    years = end_ages - np.maximum(edges[band], ages)
-    lost = surviving.take(cell) * -np.expm1(-total.take(cell) * years)
-    return risk.take(cell) + share.take(cell) * lost, surviving.take(cell) - lost
+    risk, surviving, total, share = at_end.reshape(4, *end_ages.shape)
+    years = end_ages - np.maximum(edges[end_band].reshape(end_ages.shape), ages)
+    lost = surviving * (1 - np.exp(total * -years))
+    return risk + share * lost, surviving - lost
 
 
-def _accumulate(operation: np.ufunc, rows: Floats) -> None:
-    """Running totals down the rows, in place; `accumulate` is several times slower on many."""
-    for before, row in itertools.pairwise(rows):
-        operation(before, row, out=row)
+def _clipped(years: Floats, most: float) -> Floats:
+    """`np.clip(years, 0, most)`, without the overhead that would dominate for one woman."""
+    return np.minimum(np.maximum(years, 0), most)
 
 
 def constrained_baseline(incidence: Floats, relative_risks: Floats, weights: Floats) -> Floats:

@@ -38,7 +38,7 @@ def _span(
     times = (relative_risks * hazard_ratio).ravel()
     risk, surviving = population.integrate(
         populations,
-        lambda years: baselines[years].take(kind, axis=1) * times,
+        lambda year: baselines[year].take(kind) * times,
         np.tile(ages, 2),
         np.tile(end_ages, 2),
     )

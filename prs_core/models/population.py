@@ -17,9 +17,6 @@ LAST_AGE = 85
 EDGES = np.arange(LAST_AGE + 1.0)
 KEYS = patient.choice("population").values
 
-YearlyHazard = Callable[[slice], Floats]
-"""Gives the hazard in some years of age: a row for each year, a column for each woman."""
-
 
 @cache
 def _yearly(column: str) -> Floats:
@@ -66,18 +63,16 @@ def rules(women: Women) -> Iterator[Rule]:
 
 
 def integrate(
-    populations: Integers, hazard: YearlyHazard, ages: Floats, end_ages: Floats
+    populations: Integers, hazard: Callable[[int], Floats], ages: Floats, end_ages: Floats
 ) -> tuple[Floats, Floats]:
-    """`hazards.integrate` by year of age, with each woman's population's mortality."""
-    years = hazards.bands_reached(EDGES, ages, end_ages)
-    edges = EDGES[years.start : years.stop + 1]
-    deaths = mortality()[years].take(populations, axis=1)
-    return hazards.integrate(edges, hazard(years), deaths, ages, end_ages)
+    """`hazards.integrate` for a hazard by year of age, with each population's mortality."""
+    deaths = mortality()
+    return hazards.integrate(
+        EDGES, lambda year: (hazard(year), deaths[year].take(populations)), ages, end_ages
+    )
 
 
 def average_risk(populations: Integers, ages: Floats, end_ages: Floats) -> Floats:
     """The risk of all women of each population and age."""
-    risk, _ = integrate(
-        populations, lambda years: incidence()[years].take(populations, axis=1), ages, end_ages
-    )
-    return risk
+    rates = incidence()
+    return integrate(populations, lambda year: rates[year].take(populations), ages, end_ages)[0]

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from functools import cache
 
 import numpy as np
+import pandas as pd
 from numpy.polynomial import chebyshev
 
 from prs_core.arrays import Floats, Integers
@@ -48,15 +49,12 @@ def absolute_risk(
     populations: Integers, log_or: Floats, z: Floats, ages: Floats, end_ages: Floats
 ) -> Floats:
     """Each woman's risk from her age to each row of `end_ages`, given her standardised score."""
-    _, first, kind = np.unique(populations + 1j * log_or, return_index=True, return_inverse=True)
-    baselines = baseline(populations[first], log_or[first])
-
-    def hazard(years: slice) -> Floats:
-        yearly = baselines[years].take(kind, axis=1)
-        yearly *= np.exp(log_or * z)
-        return yearly
-
-    return population.integrate(populations, hazard, ages, end_ages)[0]
+    kind, pairs = pd.factorize(populations + 1j * log_or)  # the distinct pairs of the two
+    baselines = baseline(pairs.real.astype(int), pairs.imag)
+    times = np.exp(log_or * z)
+    return population.integrate(
+        populations, lambda year: baselines[year].take(kind) * times, ages, end_ages
+    )[0]
 
 
 def score_rules(women: Women) -> Iterator[Rule]:

@@ -65,12 +65,13 @@ def subtype_risks(
 ) -> Floats:
     """Risks as (subtype, horizons, women), with ER-positive first in `log_ors` and `z` too."""
     baselines = _baselines(place, log_ors, convention, correlation)
-    hazard = baselines[:, :, None] * np.exp(log_ors[:, None] * z)[:, None, :]
-    other = hazard[::-1] if convention == "competing" else np.zeros_like(hazard)
-    competing = population.mortality()[:, [place]] + other
-    return np.array(
-        [
-            hazards.integrate(population.EDGES, own, rest, ages, end_ages)[0]
-            for own, rest in zip(hazard, competing, strict=True)
-        ]
-    )
+    times, deaths = np.exp(log_ors[:, None] * z), population.mortality()[:, place]
+
+    def risk(own: int) -> Floats:
+        def rates(year: int) -> tuple[Floats, Floats]:
+            hazard = baselines[:, year, None] * times
+            return hazard[own], deaths[year] + hazard[1 - own] * (convention == "competing")
+
+        return hazards.integrate(population.EDGES, rates, ages, end_ages)[0]
+
+    return np.array([risk(0), risk(1)])

@@ -88,8 +88,12 @@ def _strings(cells: pd.Series) -> pa.Array:
 
 def _distinct(cells: pd.Series, codes: Codes) -> tuple[pa.Array, Integers]:
     """The distinct texts, with the user's codes replaced, and each cell's place among them."""
-    encoded = _strings(cells).dictionary_encode()
-    texts = encoded.dictionary
+    if isinstance(cells.dtype, pd.CategoricalDtype):
+        column = cells.array
+        texts, place = _strings(pd.Series([*column.categories, None], dtype=object)), column.codes
+    else:
+        encoded = _strings(cells).dictionary_encode()
+        texts, place = encoded.dictionary, encoded.indices.to_numpy()
     if codes:
         texts = pa.array([codes.get(text, text) or "" for text in texts.to_pylist()], pa.string())
-    return texts, encoded.indices.to_numpy()
+    return texts, place

@@ -11,7 +11,7 @@ from prs_core.arrays import Floats, Texts
 from prs_core.errors import TableError
 from prs_core.fields import Choice, Field, Number, Problem, Text, simplify
 from prs_core.tables.cells import Codes, as_choices, as_numbers, as_text
-from prs_core.tables.headings import names_field
+from prs_core.tables.headings import named_fields
 from prs_core.tables.sheets import Sheet, TableSource, read_sheet
 from prs_core.wording import counted, listing
 
@@ -79,12 +79,14 @@ def match_headings(
     """
     chosen = chosen or {}
     matched = {name: heading for name, heading in chosen.items() if heading is not None}
-    free = [heading for heading in sheet.cells if heading not in matched.values()]
-    for field in fields:
-        if field.name in chosen:
-            continue
-        found = [heading for heading in free if names_field(heading, field)]
-        found = [heading for heading in found if simplify(heading) == simplify(field.name)] or found
+    candidates: dict[Field, list[str]] = {f: [] for f in fields if f.name not in chosen}
+    for heading in sheet.cells.columns.drop(list(matched.values()), errors="ignore"):
+        for field in named_fields(heading, candidates):
+            candidates[field].append(heading)
+    for field, naming in candidates.items():
+        found = [
+            heading for heading in naming if simplify(heading) == simplify(field.name)
+        ] or naming
         if len(found) > 1:
             raise TableError(
                 f"{sheet.name}: the columns {listing(f'“{heading}”' for heading in found)} could "

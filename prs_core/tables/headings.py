@@ -9,17 +9,20 @@ _BRACKETED = re.compile(r"^(.*?)\s*[(\[](.*)[)\]]\s*$")
 _SAME_UNIT = {"y": "years", "yr": "years", "yrs": "years", "kgm2": "kgm²"}
 
 
-def names_field(heading: str, field: Field) -> bool:
-    """Whether the heading names the field. "Age (years)" does; "Height (in)" does not."""
-    if simplify(heading) in field.headings:
-        return True
-    parts = _BRACKETED.match(heading)
-    if not parts or not isinstance(field, Number):
-        return False
-    unit = simplify(parts[2])
-    return simplify(parts[1]) in field.headings and _SAME_UNIT.get(unit, unit) == simplify(
-        field.unit
-    )
+def named_fields(heading: str, fields: Iterable[Field]) -> list[Field]:
+    """The fields that a heading names. "Age (years)" names one; "Height (in)" does not."""
+    whole, parts = simplify(heading), _BRACKETED.match(heading)
+    name, unit = map(simplify, parts.groups()) if parts else ("", "")
+    return [
+        field
+        for field in fields
+        if whole in field.headings
+        or (
+            name in field.headings
+            and isinstance(field, Number)
+            and _SAME_UNIT.get(unit, unit) == simplify(field.unit)
+        )
+    ]
 
 
 def known_headings(row: Sequence[str], fields: Iterable[Field]) -> int:

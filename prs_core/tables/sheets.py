@@ -53,7 +53,7 @@ def read_sheet(
     name, data = name_of(source), read_bytes(source, limit_mb=LIMIT_MB)
     if data.startswith(_WORKBOOK_STARTS):
         return _read_workbook(name, data, fields, sheet)
-    return _read_text(name, decode(data, name).encode(), fields)
+    return _read_text(name, decode(data).encode(), fields)
 
 
 def sheet_names(source: Source) -> list[str]:
@@ -78,12 +78,28 @@ def _read_text(name: str, data: bytes, fields: Sequence[Field]) -> Sheet:
     named = max((place + 1 for place, text in enumerate(headings) if text.strip()), default=0)
     width = max(named, len(next((row for row in rows[at + 1 :] if "".join(row).strip()), [])))
     columns, numbers = _parse(name, data, separator, width, first_row=at + 2)
+    if b'"' in data and any(pc.any(pc.match_substring_regex(c, "[\r\n]")).as_py() for c in columns):
+        _check_quotes(name, data, separator)
     return _tidy(name, headings, columns, numbers, separator)
 
 
+def _check_quotes(name: str, data: bytes, separator: str) -> None:
+    """A cell of several lines may be an open quotation mark that has swallowed other rows."""
+    row = 0
+    try:
+        for _ in csv.reader(_lines(data), delimiter=separator, strict=True):
+            row += 1
+    except csv.Error:
+        raise TableError(f"{name}, row {row + 1}: a quotation mark is left open.") from None
+
+
+def _lines(data: bytes) -> io.TextIOWrapper:
+    return io.TextIOWrapper(io.BytesIO(data), encoding="utf-8", newline="")
+
+
 def _first_rows(data: bytes, separator: str) -> list[list[str]]:
-    lines = io.TextIOWrapper(io.BytesIO(data), encoding="utf-8", newline="")
-    return list(itertools.islice(csv.reader(lines, delimiter=separator), _ROWS_ABOVE_HEADINGS))
+    rows = csv.reader(_lines(data), delimiter=separator)
+    return list(itertools.islice(rows, _ROWS_ABOVE_HEADINGS))
 
 
 def _fit(rows: list[list[str]], fields: Sequence[Field]) -> tuple[int, int]:
@@ -162,7 +178,9 @@ def _read_workbook(name: str, data: bytes, fields: Sequence[Field], wanted: str 
         raise TableError(f"{name} has no sheet “{wanted}”, only {listing(book.sheet_names)}.")
     try:
         sheets = {
-            title: book.get_sheet_by_name(title).to_python(skip_empty_area=False)
+            title: book.get_sheet_by_name(title, load_merged_cells=False).to_python(
+                skip_empty_area=False
+            )
             for title in ([wanted] if wanted else book.sheet_names)
         }
     except CalamineError:

@@ -1,0 +1,131 @@
+"""The Python interface: pandas in, pandas out. Risks are proportions; no number is NaN."""
+
+from collections.abc import Iterable, Sequence
+
+import numpy as np
+import pandas as pd
+from numpy.typing import ArrayLike
+
+from prs_core.assessment import concordance as agreement
+from prs_core.assessment.cohort import assess_cohort
+from prs_core.assessment.evaluation import WOMEN_AT_ONCE
+from prs_core.assessment.joining import gather
+from prs_core.errors import InputError
+from prs_core.models import population as rates
+from prs_core.models import prs, score_bands
+from prs_core.models.registry import MODELS
+from prs_core.models.women import Women
+from prs_core.pedigree.formats import read_families
+from prs_core.scores.scoring import score_genotypes
+from prs_core.sources import Source
+from prs_core.tables import TableSource
+from prs_core.tables.patients import read_patients
+from prs_core.validation.entry import validate
+
+__all__ = ["absolute_risk", "assess", "band_risks", "concordance", "score", "validate"]
+
+Files = Source | Sequence[Source]
+
+
+def score(
+    genotypes: Files,
+    score: Source = "prs313",
+    *,
+    ancestry: str = "auto",
+    whole_genome: bool | None = None,
+) -> pd.DataFrame:
+    """The table of `breast-risk score`: a row for each person in the genotype files."""
+    scored = score_genotypes(
+        _listed(genotypes), score, ancestry=ancestry, whole_genome=whole_genome
+    )
+    return scored.table()
+
+
+def assess(
+    patients: TableSource,
+    *,
+    genotypes: Files | None = None,
+    pedigrees: TableSource | None = None,
+    score: Source = "prs313",
+    ancestry: str = "auto",
+    whole_genome: bool | None = None,
+    models: Iterable[str] | None = None,
+) -> pd.DataFrame:
+    """The table of `breast-risk assess`: her own columns, then each model's risks and note.
+
+    `patients` and `pedigrees` are DataFrames or files. `models` names the models to run, by
+    default all of them.
+    """
+    table, scored = read_patients(patients), None
+    if genotypes is not None:
+        files = _listed(genotypes)
+        scored = score_genotypes(files, score, ancestry=ancestry, whole_genome=whole_genome)
+    families = None if pedigrees is None else read_families(pedigrees)
+    women, _ = gather(Women.from_table(table), scored, families)
+    return assess_cohort(women, models=models).frame(table.sheet.cells)
+
+
+def concordance(assessed: pd.DataFrame, threshold: float = agreement.THRESHOLD) -> pd.DataFrame:
+    """For each pair of models in a result of `assess`, who is at or above a 5-year risk."""
+    columns = {key: assessed[f"{key}_5y"] for key in MODELS if f"{key}_5y" in assessed}
+    risks = {key: column.to_numpy(float) for key, column in columns.items() if column.notna().any()}
+    return agreement.concordance(risks, threshold)
+
+
+def absolute_risk(
+    z: ArrayLike, age: ArrayLike, end_age: ArrayLike, *, or_per_sd: float, population: str
+) -> pd.Series:
+    """The risk from `age` to `end_age` for each standardised score, with no other risk factor.
+
+    The three may be single values or sequences. The result has the index of `z`, if it has one.
+    """
+    place, log_or = _checked(population, or_per_sd)
+    scores, ages, ends = np.broadcast_arrays(
+        *(np.atleast_1d(np.asarray(each, dtype=float)) for each in (z, age, end_age))
+    )
+    _check_ages(ages, ends)
+    risks = np.empty(len(scores))
+    for start in range(0, len(scores), WOMEN_AT_ONCE):
+        some = slice(start, start + WOMEN_AT_ONCE)
+        same = np.ones(len(scores[some]), dtype=int)
+        risks[some] = prs.absolute_risk(
+            place * same, log_or * same, scores[some], ages[some], ends[None, some]
+        )[0]
+    return pd.Series(risks, index=z.index if isinstance(z, pd.Series) else None, name="risk")
+
+
+def band_risks(
+    age: float,
+    end_age: float,
+    *,
+    or_per_sd: float,
+    population: str,
+    bands: Sequence[score_bands.Band] = score_bands.BANDS,
+) -> pd.DataFrame:
+    """The mean risk of the women in each band of percentiles, such as (99, 100)."""
+    place, log_or = _checked(population, or_per_sd)
+    ages, ends = np.array([age], dtype=float), np.array([[end_age]], dtype=float)
+    _check_ages(ages, ends)
+    if not bands or not all(0 <= low < high <= 100 for low, high in bands):
+        raise InputError("Each band must run upward between percentiles 0 and 100.")
+    risks = score_bands.band_risks(place, log_or, bands, ages, ends)[0, 0]
+    return pd.DataFrame(bands, columns=["from_percentile", "to_percentile"]).assign(risk=risks)
+
+
+def _listed(files: Files) -> list[Source]:
+    return list(files) if isinstance(files, Sequence) and not isinstance(files, str) else [files]
+
+
+def _checked(population: str, or_per_sd: float) -> tuple[int, float]:
+    if population not in rates.KEYS:
+        raise InputError(f"population must be one of {', '.join(rates.KEYS)}.")
+    if not 1 / prs.LARGEST_OR <= or_per_sd <= prs.LARGEST_OR:
+        raise InputError(f"or_per_sd must be an odds ratio of at most {prs.LARGEST_OR}.")
+    return rates.KEYS.index(population), float(np.log(or_per_sd))
+
+
+def _check_ages(ages: np.ndarray, ends: np.ndarray) -> None:
+    if not np.all((ages >= 0) & (ages <= ends) & (ends <= rates.LAST_AGE)):
+        raise InputError(
+            f"Ages must run upward from 0 to at most {rates.LAST_AGE}, where the rates end."
+        )

@@ -1,0 +1,154 @@
+"""Risk from a score: against Py-iCARE 1.3 and R's iCARE, a naive twin, and the papers."""
+
+import math
+import re
+from statistics import NormalDist
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from numpy.testing import assert_allclose
+from scipy.optimize import brentq
+
+import prs_core
+from prs_core.models import hazards, population, prs, score_bands, subtypes
+from prs_core.models.with_score import score_ratio
+from tests.models.support import answers, naive_baseline, risks_of, yearly_sum
+
+PLACES = st.integers(0, len(population.KEYS) - 1)
+AGES = st.floats(0, 85)
+
+
+def risk(place, log_or, z, age, end_age):
+    options = {"or_per_sd": math.exp(log_or), "population": population.KEYS[place]}
+    return prs_core.absolute_risk(z, age, end_age, **options).to_numpy()
+
+
+def test_equals_icare_under_its_yearly_rule_and_the_exact_integral_under_ours():
+    for case in answers("icare_prs_only").itertuples():
+        place, log_or = population.KEYS.index(case.population), math.log(case.or_per_sd)
+        hazard = prs.baseline(np.array([place]), np.array([log_or]))[:, 0] * math.exp(
+            log_or * case.z
+        )
+        ages = case.age_start, case.age_end
+        as_icare = yearly_sum(hazard, population.mortality()[:, place], *ages, icare_rule=True)
+        assert as_icare == pytest.approx(case.risk_pyicare, rel=1e-5)
+        assert as_icare == pytest.approx(case.risk_r_icare, rel=2e-4)
+        assert risk(place, log_or, case.z, *ages)[0] == pytest.approx(
+            case.risk_exact_derived, rel=1e-6
+        )
+
+
+@given(PLACES, st.floats(0, 1.09), st.floats(-4, 4), AGES, AGES)
+def test_equals_the_naive_twin(place, log_or, z, one_age, other_age):
+    start, end = sorted([one_age, other_age])
+    hazard = naive_baseline(population.incidence()[:, place], log_or) * math.exp(log_or * z)
+    expected = yearly_sum(hazard, population.mortality()[:, place], start, end)
+    assert risk(place, log_or, z, start, end)[0] == pytest.approx(expected, rel=1e-8, abs=1e-15)
+
+
+@given(PLACES, st.floats(0.05, 1), st.floats(20, 75))
+def test_rises_with_the_score_and_with_time_and_stays_a_probability(place, log_or, age):
+    by_score = risk(place, log_or, np.linspace(-6, 6, 13), age, 85)
+    by_time = risk(place, log_or, 0, age, np.linspace(age, 85, 9))
+    assert (np.diff(by_score) > 0).all()
+    assert by_score[-1] < 1
+    assert by_time[0] == 0
+    assert (np.diff(by_time) > 0).all()
+
+
+@given(PLACES, st.floats(0, 0.7))
+def test_all_scores_together_have_the_populations_risk(place, log_or):
+    nodes, weights = hazards.normal_nodes(40)
+    expected = population.average_risk(np.array([place]), np.zeros(1), np.array([[80.0]]))[0, 0]
+    assert risk(place, log_or, nodes, 0, 80) @ weights == pytest.approx(expected, rel=2e-3)
+    assert risk(place, 0, 2, 0, 80)[0] == pytest.approx(expected, rel=1e-12)
+
+
+@pytest.mark.parametrize("ages", [(50, 86), (60, 50), (-1, 50), (math.nan, 50)])
+def test_ages_beyond_the_rates_are_refused(ages):
+    with pytest.raises(prs_core.InputError, match="at most 85"):
+        prs_core.absolute_risk(0, *ages, or_per_sd=1.61, population="uk")
+
+
+def test_bands_equal_the_mean_of_their_women():
+    for (key, odds), cases in answers("bands_derived").groupby(["population", "or_per_sd"]):
+        bands = list(zip(cases["from_pct"], cases["to_pct"], strict=True))
+        for start, end in ((20, 50), (20, 80), (40, 50), (60, 70)):
+            table = prs_core.band_risks(start, end, or_per_sd=odds, population=key, bands=bands)
+            assert_allclose(table["risk"], cases[f"risk_{start}_{end}"], rtol=1e-3)
+
+
+def subtype_band(case, subtype, band):
+    """The mean over a band of one score, and over the whole of the other."""
+    mavaddat, normal = case.paper.startswith("Mavaddat"), NormalDist()
+    own = [normal.inv_cdf((band[0] + (j + 0.5) / 400) / 100) for j in range(400)]
+    other, weights = hazards.normal_nodes(8)
+    z = np.reshape(np.meshgrid(own, other), (2, -1))[:: 1 - 2 * subtype]
+    risks = subtypes.subtype_risks(
+        population.KEYS.index(case.population),
+        np.log([1.68, 1.45] if mavaddat else [case.or_per_sd] * 2),
+        z,
+        np.full(z.shape[1], 20.0),
+        np.full((1, z.shape[1]), 80.0),
+        convention="competing" if mavaddat else "separate",
+        correlation=0,
+    )
+    return weights @ risks[subtype, 0].reshape(8, -1).mean(axis=1)
+
+
+def our_figure(case):
+    place = population.KEYS.index(case.population)
+    if found := re.match(r"(overall|ER\+|ER-) (top|bottom) 1% risk", case.quantity):
+        band = (99, 100) if found[2] == "top" else (0, 1)
+        if found[1] != "overall":
+            return 100 * subtype_band(case, int(found[1] == "ER-"), band)
+        options = {"or_per_sd": case.or_per_sd, "population": case.population, "bands": [band]}
+        return 100 * prs_core.band_risks(20, 80, **options)["risk"][0]
+    if found := re.match(r"population 10-year risk at (\d+)", case.quantity):
+        return 100 * risk(place, 0, 0, int(found[1]), int(found[1]) + 10)[0]
+    log_or = math.log(case.or_per_sd)
+    if found := re.match(r"first age .* band (\d+)-(\d+)", case.quantity):
+        ages, band = score_bands.SCREENING_AGES, (int(found[1]), int(found[2]))
+        ten_year = score_bands.band_risks(place, log_or, [band], ages, ages[None] + 10)[0, :, 0]
+        return score_bands.first_age_reaching(ten_year, 0.02)
+    edge = brentq(lambda z: risk(place, log_or, z, 40, 50)[0] - 0.026, -5, 5)
+    return 100 * (1 - NormalDist().cdf(edge))
+
+
+PAPER_FIGURES = list(answers("paper_figures").dropna(subset="population").itertuples())
+
+
+@pytest.mark.parametrize(
+    "case", PAPER_FIGURES, ids=lambda case: f"{case.population} {case.quantity}"
+)
+def test_the_figures_that_the_docs_set_beside_the_papers(case):
+    assert our_figure(case) == pytest.approx(case.derived, abs=0.03)
+
+
+def test_a_threshold_may_never_be_reached():
+    ten_year = score_bands.ten_year_risks(population.KEYS.index("china"), math.log(1.46), 0)
+    assert score_bands.first_age_reaching(ten_year, 0.02) is None
+
+
+def test_the_score_enters_a_clinical_model_with_mean_one_less_the_family_history():
+    nodes, weights = hazards.normal_nodes(40)
+    log_or = math.log(1.61)
+    assert score_ratio(nodes, log_or, 0) @ weights == pytest.approx(1)
+    assert_allclose(score_ratio(1.5, log_or, np.array([0, 1])), [1.8239, 1.6283], atol=5e-5)
+
+
+@pytest.mark.parametrize(
+    ("key", "race", "counted"),
+    [("gail", "white", 2), ("gail", "chinese", 1), ("bcsc", "white", 1), ("icare_lit", "white", 1)],
+)
+def test_only_the_relatives_that_the_model_counts_are_taken_off(key, race, counted):
+    history = {"age": 52, "race": race, "density": "c", "first_degree_relatives": 3}
+    neutral = (1 + counted) * math.log(1.61) / 2
+    alone = risks_of(key, **history).risk_10y
+    assert_allclose(
+        risks_of(f"{key}_prs", **history, prs_z=neutral, prs_ancestry="EUR").risk_10y, alone
+    )
+    higher = risks_of(f"{key}_prs", **history, prs_z=neutral + 1, prs_ancestry="EUR").risk_10y
+    assert_allclose(higher, 1 - (1 - alone) ** 1.61, rtol=0.02)
