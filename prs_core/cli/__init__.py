@@ -9,7 +9,7 @@ import sys
 import typer
 
 from prs_core import __version__
-from prs_core.cli import assess, report, serve, validate
+from prs_core.cli import assess, report, score, serve, validate
 from prs_core.errors import InputError
 
 app = typer.Typer(
@@ -20,6 +20,7 @@ app = typer.Typer(
     rich_markup_mode=None,
 )
 app.command("serve")(serve.run)
+app.command("score")(score.run)
 app.command("assess")(assess.run)
 app.command("report")(report.run)
 app.command("validate")(validate.run)

@@ -1,10 +1,8 @@
 """The published spread and effect of each built-in score, by ancestry."""
 
-import csv
 import math
-from functools import cache
 
-from prs_core import data
+from prs_core.genotypes.landmarks import columns
 
 ANCESTRIES = {
     "EUR": "European",
@@ -14,13 +12,20 @@ ANCESTRIES = {
     "AMR": "Hispanic or Latina",
 }
 """The groups that a score can be standardised for."""
-
-
-@cache
-def columns(name: str) -> dict[str, tuple[str, ...]]:
-    """A shipped table as text. Scoring one woman takes less time than importing pandas."""
-    with data.path(name).open(encoding="utf-8", newline="") as stream:
-        return {column[0]: column[1:] for column in zip(*csv.reader(stream), strict=True)}
+AUTO = "auto"
+"""In place of a group: her own mix of `COMPONENTS`, estimated from her genotypes."""
+COMPONENTS = {
+    "EUR": "European",
+    "AFR": "African",
+    "EAS": "East Asian",
+    "SAS": "South Asian",
+    "NAT": "Indigenous American",
+}
+"""In the order of `ANCESTRIES`, whose SD and effect size each takes."""
+NOISE = 0.05
+"""A share below this cannot be told from none."""
+MAINLY = 0.8
+"""From this share on, a woman is of one ancestry."""
 
 
 def reference_rows(score: str) -> dict[str, dict[str, str]]:

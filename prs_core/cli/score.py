@@ -1,0 +1,93 @@
+"""`breast-risk score`: the polygenic score of everyone in some genotype files."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any, BinaryIO
+
+import typer
+
+from prs_core.cli import common
+from prs_core.cli import score_options as options
+from prs_core.errors import WholeGenomeQuestionError
+
+if TYPE_CHECKING:
+    from numpy.typing import NDArray
+
+    from prs_core.scores.scoring import ScoredPeople
+
+_ROWS_AT_ONCE = 20_000
+
+
+def run(
+    files: Annotated[
+        list[Path],
+        typer.Argument(metavar="FILE...", help="Array raw data, VCF, BCF, PLINK, BGEN or dosages."),
+    ],
+    score: options.ScoreOption = "prs313",
+    ancestry: options.AncestryOption = "auto",
+    whole_genome: options.WholeGenomeOption = None,
+    mean: options.MeanOption = None,
+    sd: options.SdOption = None,
+    reference_ancestry: options.ReferenceAncestryOption = None,
+    odds_ratio: options.OddsRatioOption = None,
+    variants: Annotated[
+        Path | None,
+        typer.Option(metavar="FATES.csv", help="Also write what became of each variant."),
+    ] = None,
+    output: common.CsvOutput = None,
+) -> None:
+    """Give each person's polygenic score, and her percentile among women of her ancestry."""
+    from prs_core.genotypes.opening import paths_read
+    from prs_core.scores.scoring import score_genotypes
+
+    inputs = [*paths_read(files), Path(score)]
+    for path in (output, variants):
+        common.keep_inputs(path, inputs)
+    chosen = options.chosen_score(score, mean, sd, reference_ancestry, odds_ratio)
+    try:
+        with common.progress_bar() as progress:
+            scored = score_genotypes(
+                files, chosen, ancestry=ancestry, whole_genome=whole_genome, progress=progress
+            )
+    except WholeGenomeQuestionError as error:
+        raise WholeGenomeQuestionError(f"{error} Add --whole-genome if it does.") from None
+    for line in [*chosen.card.notes, *(line for r in scored.reports for line in r.lines())]:
+        common.tell(line)
+    with common.output_file(output) as stream:
+        if variants:
+            _write_fates(scored, variants)
+        _write(scored.columns(), stream)
+
+
+def _write_fates(scored: "ScoredPeople", path: Path) -> None:
+    from prs_core.tables import write_csv
+
+    with common.output_file(path) as stream:
+        write_csv(scored.variant_fates(), stream)
+
+
+def _write(columns: "dict[str, NDArray[Any]]", stream: BinaryIO) -> None:
+    """As `tables.write_csv`, whose imports alone take longer than scoring a genome."""
+    stream.write(",".join(columns).encode() + b"\n")
+    for start in range(0, len(columns["sample_id"]), _ROWS_AT_ONCE):
+        cells = [_cells(column[start : start + _ROWS_AT_ONCE]) for column in columns.values()]
+        stream.write("\n".join(map(",".join, zip(*cells, strict=True))).encode() + b"\n")
+
+
+def _cells(column: "NDArray[Any]") -> list[str]:
+    import numpy as np
+
+    if column.dtype == object:
+        texts = column.tolist()
+        changed = {text: _safe(text) for text in set(texts) if not text.isalnum()}
+        return [changed.get(text, text) for text in texts] if changed else texts
+    distinct, which = np.unique(column, return_inverse=True)
+    printed = np.array(list(map(repr, distinct.tolist())), dtype=object)
+    printed[np.isnan(distinct)] = ""
+    return printed[which].tolist()
+
+
+def _safe(text: str) -> str:
+    """Quoted where needed, and never a formula to a spreadsheet."""
+    if text.lstrip().startswith(("=", "+", "-", "@")) and not text[1:].isdecimal():
+        text = "'" + text
+    return text if set(text).isdisjoint('",;\t\r\n') else '"' + text.replace('"', '""') + '"'

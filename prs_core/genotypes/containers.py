@@ -1,0 +1,238 @@
+"""Files as they arrive: plain, gzipped or inside a zip, told apart by their content."""
+
+import io
+import shutil
+import tempfile
+import zipfile
+import zlib
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass
+from pathlib import Path, PurePosixPath
+from typing import IO
+
+from isal import igzip, isal_zlib
+
+from prs_core.errors import GenotypeError, TooLargeError
+from prs_core.progress import Progress, silent
+from prs_core.sources import Source, Upload, decode, name_of, open_binary
+
+UNPACKED_ALLOWANCE = 256_000_000
+UNPACKED_RATIO = 200
+"""An archive may unpack to the allowance plus this many times its size. Real VCFs reach 60."""
+IN_MEMORY_LIMIT = 2_000_000_000
+LINE_LIMIT = 64_000_000
+ZIP_ENTRIES_LIMIT = 10_000
+
+_GZIP = b"\x1f\x8b"
+_BGZF_END = bytes.fromhex("1f8b08040000000000ff0600424302001b0003000000000000000000")
+_CHUNK = 1 << 20
+_UNPACKING_ERRORS = (
+    EOFError, OSError, NotImplementedError, zipfile.BadZipFile, zlib.error, isal_zlib.error,
+)  # fmt: skip
+
+
+def damaged(name: str, why: str) -> GenotypeError:
+    """The error for a file that is of a known kind but not whole."""
+    return GenotypeError(f"{name} is damaged or cut short: {why}. Download or export it again.")
+
+
+@dataclass(frozen=True)
+class Member:
+    """One file, or one entry of a zip. Reading it undoes any gzip."""
+
+    source: Source
+    entry: str | None = None
+
+    @property
+    def name(self) -> str:
+        return PurePosixPath(self.entry).name if self.entry else name_of(self.source)
+
+    @property
+    def folder(self) -> tuple[str, str]:
+        """The zip that it lies in, and where."""
+        return name_of(self.source), str(PurePosixPath(self.entry or "").parent)
+
+    @property
+    def _unpacked_name(self) -> PurePosixPath:
+        return PurePosixPath(self.name.removesuffix(".gz").removesuffix(".bgz"))
+
+    @property
+    def stem(self) -> str:
+        return self._unpacked_name.stem
+
+    @property
+    def suffix(self) -> str:
+        return self._unpacked_name.suffix.lower()
+
+    @property
+    def is_packed(self) -> bool:
+        with open_binary(self.source) as stream:
+            return self.entry is not None or stream.read(2) == _GZIP
+
+    @property
+    def is_on_disk(self) -> bool:
+        """Whether its content can be read again by path, as it is."""
+        return not isinstance(self.source, Upload) and not self.is_packed
+
+    def head(self) -> bytes:
+        """The first bytes, enough to tell the format."""
+        return next(self.blocks(size=1 << 16), b"")
+
+    def blocks(self, progress: Progress = silent, size: int = _CHUNK) -> Iterator[bytes]:
+        """The content, piece by piece. Checksums and the unpacking limit are enforced."""
+        with ExitStack() as stack:
+            outer = stack.enter_context(open_binary(self.source))
+            start, length = 0, outer.seek(0, io.SEEK_END)
+            try:
+                stream: IO[bytes] = outer
+                if self.entry:
+                    archive = stack.enter_context(zipfile.ZipFile(outer))
+                    info = archive.getinfo(self.entry)
+                    start, length = info.header_offset, info.compress_size
+                    stream = stack.enter_context(archive.open(info))
+                stream.seek(0)
+                first = stream.read(len(_BGZF_END))
+                stream.seek(0)
+                content = igzip.IGzipFile(fileobj=stream) if first[:2] == _GZIP else stream
+                unpacked = 0
+                while block := content.read(size):
+                    unpacked += len(block)
+                    _check_unpacked(self.name, unpacked, outer.tell() - start)
+                    progress(min((outer.tell() - start) / length, 1), f"Reading {self.name}")
+                    yield block
+                # bgzip's blocks are each valid gzip, so only its end marker shows a clean cut.
+                if first[:2] == _GZIP and first[12:14] == b"BC":
+                    stream.seek(-len(_BGZF_END), io.SEEK_END)
+                    if stream.read() != _BGZF_END:
+                        raise damaged(self.name, "its last compressed block is missing")
+            except _UNPACKING_ERRORS:
+                raise damaged(self.name, "it cannot be unpacked to the end") from None
+
+    def content(self) -> bytes:
+        """The whole content, for the formats that cannot be read as a stream."""
+        if isinstance(self.source, Upload) and not self.is_packed:
+            return self.source.data
+        held = io.BytesIO()
+        for block in self.blocks():
+            held.write(block)
+            if held.tell() > IN_MEMORY_LIMIT:
+                raise TooLargeError(
+                    f"{self.name} holds more than {IN_MEMORY_LIMIT // 10**9} GB, the limit for a "
+                    "file that must be read whole. Unpack it, or convert it to PLINK format."
+                )
+        return held.getvalue()
+
+    @contextmanager
+    def on_disk(self, *, unpack: bool = True) -> Iterator[Path]:
+        """A path for libraries that need one. A copy, if one is made, is deleted on leaving."""
+        as_it_is = self.entry is None and not (unpack and self.is_packed)
+        if as_it_is and not isinstance(self.source, Upload):
+            yield Path(self.source)
+            return
+        with tempfile.TemporaryDirectory() as folder:
+            path = Path(folder) / "genotypes"
+            with path.open("wb") as copy:
+                if as_it_is:
+                    shutil.copyfileobj(open_binary(self.source), copy)
+                else:
+                    copy.writelines(self.blocks())
+            yield path
+
+
+def _check_unpacked(name: str, unpacked: int, packed: int) -> None:
+    if unpacked > UNPACKED_ALLOWANCE + UNPACKED_RATIO * packed:
+        raise TooLargeError(
+            f"{name} unpacks to more than {UNPACKED_RATIO} times its size, the limit for an "
+            "archive. If it is what it should be, unpack it first."
+        )
+
+
+def members(source: Source) -> list[Member]:
+    """The file itself or, for a zip that is not a workbook, its entries."""
+    name = name_of(source)
+    with open_binary(source) as stream:
+        if stream.read(4) != b"PK\x03\x04":
+            return [Member(source)]
+        size = stream.seek(0, io.SEEK_END)
+        try:
+            entries = zipfile.ZipFile(stream).infolist()
+        except (*_UNPACKING_ERRORS, UnicodeDecodeError):
+            raise damaged(name, "its list of contents cannot be read") from None
+    if len(entries) > ZIP_ENTRIES_LIMIT:
+        raise TooLargeError(f"{name} holds more than {ZIP_ENTRIES_LIMIT:,} files, the limit.")
+    _check_unpacked(name, sum(entry.file_size for entry in entries), size)
+    if any(entry.flag_bits & 1 for entry in entries):
+        raise GenotypeError(f"{name} has a password. Unpack it and give the files inside.")
+    if any(entry.filename == "[Content_Types].xml" for entry in entries):
+        return [Member(source)]
+    return [
+        Member(source, entry.filename)
+        for entry in entries
+        if entry.file_size and "__MACOSX/" not in entry.filename
+    ]
+
+
+def is_utf16(head: bytes) -> bool:
+    return head.startswith((b"\xff\xfe", b"\xfe\xff"))
+
+
+class Lines:
+    """A text file in chunks of whole lines, each line ending in a bare line feed."""
+
+    def __init__(self, member: Member, progress: Progress = silent) -> None:
+        self.name = member.name
+        self.unterminated = False
+        """Once all is read: the last line had no line break, as when a download stops."""
+        if is_utf16(member.head()):
+            member = Member(Upload(self.name, decode(member.content()).encode()))
+        self._chunks = self._split(member.blocks(progress))
+        self._ahead = next(self._chunks, b"").removeprefix(b"\xef\xbb\xbf")
+        self._at = 0
+        self.lines_taken = 0
+
+    def _split(self, blocks: Iterator[bytes]) -> Iterator[bytes]:
+        rest = b""
+        for block in blocks:
+            cut = block.rfind(b"\n") + 1 or block.rfind(b"\r", 0, -1) + 1
+            if cut:
+                yield _bare_line_feeds(rest + memoryview(block)[:cut])
+                rest = b""
+            rest += block[cut:]
+            if len(rest) > LINE_LIMIT:
+                raise TooLargeError(
+                    f"{self.name} has a line of more than {LINE_LIMIT // 10**6} MB, the limit."
+                )
+        if rest.strip():
+            self.unterminated = not rest.endswith(b"\r")
+            yield _bare_line_feeds(rest.rstrip(b"\r") + b"\n")
+
+    def peek(self) -> bytes:
+        """The next line, with its line feed; empty at the end of the file."""
+        if self._at == len(self._ahead):
+            self._ahead, self._at = next(self._chunks, b""), 0
+        return self._ahead[self._at : self._ahead.find(b"\n", self._at) + 1]
+
+    def take(self) -> bytes:
+        """As `peek`, and move past the line. For headers."""
+        line = self.peek()
+        self._at += len(line)
+        self.lines_taken += 1
+        return line
+
+    def __iter__(self) -> Iterator[bytes]:
+        """The chunks that follow the lines taken."""
+        if self._at < len(self._ahead):
+            yield self._ahead[self._at :]
+        yield from self._chunks
+
+    def rows(self) -> Iterator[list[bytes]]:
+        """The remaining lines that are not blank, split at white space."""
+        for chunk in self:
+            yield from filter(None, map(bytes.split, chunk.split(b"\n")))
+
+
+def _bare_line_feeds(chunk: bytes) -> bytes:
+    if b"\r" not in chunk:
+        return chunk
+    return chunk.translate(None, b"\r") if b"\n" in chunk else chunk.replace(b"\r", b"\n")

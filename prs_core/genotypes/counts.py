@@ -1,0 +1,107 @@
+"""Matrices of allele counts: a row per allele of a variant, a column per person.
+
+Hard calls are uint8 and dosages float32. In both, a value is a call if it is at most 2, so one
+test finds the missing ones (`MISSING` or NaN), also after `2 - count`.
+"""
+
+import tempfile
+import weakref
+from collections.abc import Sequence
+from typing import IO, Any, Protocol
+
+import numpy as np
+from numpy.typing import NDArray
+
+from prs_core.arrays import Flags, Floats, Integers
+
+Matrix = NDArray[Any]
+MISSING = 255
+HELD_IN_MEMORY = 256_000_000
+"""Bytes of decoded genotypes per file. More than this waits in an unnamed temporary file."""
+
+
+class Counts(Protocol):
+    """Random access to a file's genotypes."""
+
+    def read(self, rows: Integers, people: range) -> Matrix:
+        """A new matrix, which the caller may change."""
+
+
+def called(counts: Matrix) -> Flags:
+    return counts <= 2
+
+
+def as_dosages(counts: Matrix) -> Matrix:
+    """As floats, with NaN for every missing call."""
+    if counts.dtype != np.uint8:
+        return counts
+    return np.where(called(counts), counts, np.float32(np.nan))
+
+
+def from_dosages(dosages: Floats | Matrix) -> Matrix:
+    """Dosages as read. Those outside 0 to 2, beyond rounding in the file, become missing."""
+    valid = (dosages >= -0.0015) & (dosages <= 2.0015)
+    return np.where(valid, np.clip(dosages, 0, 2), np.nan).astype(np.float32)
+
+
+def assemble(pieces: Sequence[tuple[Integers, Matrix]], rows: int, people: int) -> Matrix:
+    """One matrix from (row numbers, their counts). Rows that no piece has are missing."""
+    if all(counts.dtype == np.uint8 for _, counts in pieces):
+        whole: Matrix = np.full((rows, people), MISSING, np.uint8)
+        convert = np.asarray
+    else:
+        whole, convert = np.full((rows, people), np.nan, np.float32), as_dosages  # type: ignore[assignment]
+    for places, counts in pieces:
+        whole[places] = convert(counts)
+    return whole
+
+
+def grouped(keys: Integers) -> list[tuple[int, Integers]]:
+    """Each distinct key with the places where it stands."""
+    order = np.argsort(keys, kind="stable")
+    groups = np.split(order, np.flatnonzero(np.diff(keys[order])) + 1)
+    return [(int(keys[places[0]]), places) for places in groups if len(places)]
+
+
+class Store:
+    """Counts decoded from a stream, kept until its build and strand are known."""
+
+    def __init__(self) -> None:
+        self._first_rows = [0]
+        self._blocks: list[Matrix | tuple[int, tuple[int, ...], np.dtype[Any]]] = []
+        self._held = 0
+        self._overflow: IO[bytes] | None = None
+
+    def add(self, counts: Matrix) -> int:
+        """Append rows, and return the number of the first."""
+        self._held += counts.nbytes
+        in_memory = self._held <= HELD_IN_MEMORY or not counts.size
+        self._blocks.append(counts if in_memory else self._write(counts))
+        self._first_rows.append(self._first_rows[-1] + len(counts))
+        return self._first_rows[-2]
+
+    def _write(self, counts: Matrix) -> tuple[int, tuple[int, ...], np.dtype[Any]]:
+        if self._overflow is None:
+            self._overflow = tempfile.TemporaryFile()  # noqa: SIM115 (closed with the store)
+            weakref.finalize(self, self._overflow.close)
+        offset = self._overflow.tell()
+        self._overflow.write(counts.tobytes())
+        self._overflow.flush()
+        return offset, counts.shape, counts.dtype
+
+    def _block(self, number: int) -> Matrix:
+        block = self._blocks[number]
+        if not isinstance(block, tuple):
+            return block
+        assert self._overflow is not None
+        offset, shape, dtype = block
+        return np.memmap(self._overflow, dtype, "r", offset, shape)
+
+    def read(self, rows: Integers, people: range) -> Matrix:
+        numbers = np.searchsorted(self._first_rows, rows, side="right") - 1
+        columns = slice(people.start, people.stop)
+        pieces = [
+            (places, self._block(number)[rows[places] - self._first_rows[number], columns])
+            for number, places in grouped(numbers)
+        ]
+        return assemble(pieces, len(rows), len(people))

@@ -1,0 +1,131 @@
+"""Raw data from 23andMe, AncestryDNA, MyHeritage, FamilyTreeDNA and Living DNA.
+
+All are a line per marker: id, chromosome, position, and the genotype in one field or two.
+"""
+
+import re
+
+import numpy as np
+
+from prs_core.arrays import Integers
+from prs_core.genotypes.containers import Lines, Member, damaged
+from prs_core.genotypes.counts import Matrix
+from prs_core.genotypes.formats.letters import (
+    ARRAY_ALLELES,
+    ARRAY_CODES,
+    FIRST_INDEL_CODE,
+    NO_CALL,
+    NOT_AN_ALLELE,
+    count_letters,
+)
+from prs_core.genotypes.records import GenotypeFile, Style
+from prs_core.genotypes.sites import Wanted, build_named_in
+from prs_core.genotypes.text import Grid
+from prs_core.progress import Progress
+
+_VENDORS = ("23andMe", "AncestryDNA", "MyHeritage", "Living DNA")
+_TO_TABS = bytes.maketrans(b",; ", b"\t\t\t")
+_MARKER = re.compile(
+    rb"[^#\s]\S*\t+(?:chr)?(?:\d\d?|X|Y|XY|MT?)\t+\d+\t+[ACGTDI0_-]{1,2}(?:\t+[ACGTDI0_-])?\s*",
+    re.IGNORECASE,
+)
+_MARKER_ID = re.compile(rb"(rs|i)\d+", re.IGNORECASE)
+
+
+def _tabbed(text: bytes) -> bytes:
+    if any(mark in text for mark in (b",", b";", b" ", b'"')):
+        return text.translate(_TO_TABS, b'"')
+    return text
+
+
+def _is_marker(line: bytes) -> bool:
+    return bool(_MARKER.fullmatch(_tabbed(line).lstrip()))
+
+
+def looks_like_array(head: bytes) -> bool:
+    return any(_is_marker(line) for line in head.splitlines()[:200])
+
+
+def read_array(member: Member, wanted: Wanted, progress: Progress) -> GenotypeFile:
+    lines = Lines(member, progress)
+    header = ""
+    while lines.peek() and not _is_marker(lines.peek()):
+        header += lines.take().decode(errors="replace")
+    columns = len(_tabbed(lines.peek()).split())
+    loci: list[Integers] = [np.zeros(0, np.int64)]
+    calls: list[Matrix] = [np.zeros((2, 0), np.uint8)]
+    names: list[str] = []
+    variants, chunk = 0, b""
+    for chunk in lines:
+        grid, places = _markers(_tabbed(chunk), columns, member.name, lines.lines_taken + variants)
+        letters = _letters(grid, member.name)
+        # Vendors place an indel in several ways, so all of them wait to be matched by id.
+        keep = wanted.keeps(places, lambda: grid.strings(*grid.span(0)))  # noqa: B023 (called at once)
+        rows = np.flatnonzero(keep | (letters[0] >= FIRST_INDEL_CODE))
+        loci.append(places[rows])
+        calls.append(letters[:, rows])
+        names += grid.strings(*grid.span(0, rows))
+        variants += grid.rows
+    first, second = np.concatenate(calls, axis=1)[:, :, None]
+    records, counts = count_letters(
+        np.concatenate(loci), names, (first, second), ARRAY_ALLELES, Style.SINGLE_LETTERS
+    )
+    if lines.unterminated and not _is_whole(chunk):
+        raise damaged(member.name, "its last line stops short")
+    return GenotypeFile(
+        member.name,
+        f"{_vendor(header)} raw data",
+        [member.stem],
+        variants,
+        records,
+        counts,
+        build_named_in(header),
+        unterminated=lines.unterminated,
+        named_after_file=True,
+    )
+
+
+def _vendor(header: str) -> str:
+    named = [vendor for vendor in _VENDORS if vendor.lower() in header.lower()]
+    if named:
+        return named[0]
+    return "FamilyTreeDNA" if "RESULT" in header.upper() else "Array"
+
+
+def _is_whole(last_line: bytes) -> bool:
+    """An autosomal genotype has two letters."""
+    fields = _tabbed(last_line).split()
+    on_autosome = len(fields) > 1 and fields[1].isdigit() and int(fields[1]) <= 22
+    return _is_marker(last_line) and (not on_autosome or len(b"".join(fields[3:])) == 2)
+
+
+def _markers(chunk: bytes, columns: int, name: str, above: int) -> tuple[Grid, Integers]:
+    """The chunk's markers and their loci, without comments, headings and blank lines."""
+    grid = Grid(chunk, columns)
+    if grid.is_regular:
+        loci, valid = grid.loci(1, 2)
+        if valid.all():
+            return grid, loci
+    markers = []
+    for number, line in enumerate(chunk.split(b"\n"), start=above + 1):
+        fields = line.split()
+        if len(fields) > 3 and fields[2].isdigit() and not fields[0].startswith(b"#"):
+            markers.append(b"\t".join([*fields[:3], b"".join(fields[3:])]) + b"\n")
+        elif fields and _MARKER_ID.fullmatch(fields[0]):
+            raise damaged(name, f"line {number:,} lacks a whole position or a genotype")
+    grid = Grid(b"".join(markers), 4)
+    return grid, grid.loci(1, 2)[0]
+
+
+def _letters(grid: Grid, name: str) -> Matrix:
+    """Each marker's two allele codes. A single letter is a haploid call, which is not used."""
+    starts, ends = grid.ends[:, 2] + 1, grid.ends[:, -1]
+    while (padded := (grid.bytes.take(ends - 1) == ord("\t")) & (ends > starts)).any():
+        ends = ends - padded
+    letters = ARRAY_CODES.take(grid.bytes.take(np.stack([starts, ends - 1])))
+    letters[:, ends - starts < 2] = NO_CALL
+    # A few exports spell indels out. Those name no allele that a score could be sure of.
+    letters[:, ends - starts > grid.ends.shape[1] - 2] = NO_CALL
+    if (letters == NOT_AN_ALLELE).any():
+        raise damaged(name, "a genotype holds something other than A, C, G, T, D, I or a no-call")
+    return letters

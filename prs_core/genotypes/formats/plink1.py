@@ -1,0 +1,155 @@
+"""PLINK 1 sets: .bed with .bim and .fam, and .ped with .map."""
+
+import io
+import re
+from dataclasses import dataclass
+from functools import cache
+
+import numpy as np
+
+from prs_core.arrays import Integers
+from prs_core.errors import GenotypeError
+from prs_core.genotypes.containers import Lines, Member, damaged
+from prs_core.genotypes.counts import MISSING, Matrix
+from prs_core.genotypes.formats.letters import NO_CALL, count_letters
+from prs_core.genotypes.records import UNSEEN, GenotypeFile, Records, Spelling, Style
+from prs_core.genotypes.sites import Wanted
+from prs_core.genotypes.text import Grid, spaced_grid
+from prs_core.progress import Progress
+from prs_core.sources import Source, Upload, open_binary
+
+BED_MAGIC = b"\x6c\x1b\x01"
+ID_COLUMNS = 6
+_PAIRS_AT_ONCE = 1 << 15
+
+
+def looks_like_ped(head: bytes) -> bool:
+    """Four ids, a sex code, a phenotype, then alleles."""
+    return bool(re.match(rb"\s*(\S+[ \t]+){4}\w+[ \t]+(NA|[-\d.]+)([ \t]+[A-Z\d.]+){2}\s", head))
+
+
+def allele_name(text: bytes) -> str:
+    """PLINK writes 0 or a dot for an allele that nobody has."""
+    return UNSEEN if text in (b"0", b".") else text.decode(errors="replace").upper()
+
+
+def grid_of(chunk: bytes, columns: int, name: str) -> Grid:
+    grid = spaced_grid(chunk, columns)
+    if not grid.is_regular:
+        raise damaged(name, f"not every line has {columns} columns")
+    return grid
+
+
+def column_of(lines: Lines, column: int, columns: int) -> list[str]:
+    """One column of a table that is split at white space."""
+    grids = (grid_of(chunk, columns, lines.name) for chunk in lines)
+    fields = (grid.data.decode(errors="replace").replace("\n", "\t").split("\t") for grid in grids)
+    return [text for row in fields for text in row[column:-1:columns]]
+
+
+def read_fam(fam: Member) -> list[str]:
+    return column_of(Lines(fam), 1, ID_COLUMNS)
+
+
+def read_bim(bim: Member, wanted: Wanted, progress: Progress) -> tuple[Records, Integers, int]:
+    """The wanted variants with alleles (A2, A1), their line numbers from 0, and the total."""
+    parts, numbers, total = [], [np.zeros(0, np.int64)], 0
+    for chunk in Lines(bim, progress):
+        grid = grid_of(chunk, 6, bim.name)
+        loci, _ = grid.loci(0, 3)
+        rows = np.flatnonzero(wanted.keeps(loci, lambda: grid.strings(*grid.span(1))))  # noqa: B023 (called at once)
+        codes, texts = grid.coded(grid.span(4, rows)[0], grid.span(5, rows)[1])
+        spellings = [
+            Spelling(Style.ANY_ORDER, tuple(map(allele_name, text.split(b"\t")[::-1])))
+            for text in texts
+        ]
+        names = grid.strings(*grid.span(1, rows)) if wanted.needs_names else None
+        parts.append(Records.of(loci[rows], names, codes, spellings, total + rows - 1))
+        numbers.append(total + rows)
+        total += grid.rows
+    return Records.joined(parts), np.concatenate(numbers), total
+
+
+@cache
+def _unpacked() -> Matrix:
+    """For each pair of bytes, the eight counts of A1 that it holds, as one integer."""
+    codes = np.arange(256, dtype=np.uint8)[:, None] >> np.arange(0, 8, 2, dtype=np.uint8) & 3
+    fours = np.array([2, MISSING, 1, 0], np.uint8)[codes].view("<u4").ravel().astype("<u8")
+    return (fours[:, None] << 32 | fours).ravel()
+
+
+@dataclass(frozen=True)
+class Bed:
+    """Reads only the bytes asked for. It holds no open file, so threads and workers can share it."""
+
+    source: Source
+    people: int
+
+    @property
+    def row_bytes(self) -> int:
+        return (self.people + 3) // 4
+
+    def read(self, rows: Integers, people: range) -> Matrix:
+        first, stop = people.start // 4, (people.stop + 3) // 4
+        packed = self._packed(rows, first, stop).ravel()
+        pairs = (np.append(packed, np.uint8(0)) if len(packed) % 2 else packed).view("<u2")
+        counts = np.empty(len(pairs), "<u8")
+        for at in range(0, len(pairs), _PAIRS_AT_ONCE):
+            piece = slice(at, at + _PAIRS_AT_ONCE)
+            _unpacked().take(pairs[piece], out=counts[piece], mode="wrap")
+        matrix = counts.view(np.uint8)[: 4 * len(packed)].reshape(len(rows), 4 * (stop - first))
+        return matrix[:, people.start % 4 :][:, : len(people)]
+
+    def _packed(self, rows: Integers, first: int, stop: int) -> Matrix:
+        packed = np.empty((len(rows), stop - first), np.uint8)
+        follows = (np.diff(rows, prepend=-2) == 1) & (stop - first == self.row_bytes)
+        runs = np.flatnonzero(~follows).tolist()
+        with open_binary(self.source) as stream:
+            for start, end in zip(runs, [*runs[1:], len(rows)], strict=False):
+                stream.seek(len(BED_MAGIC) + int(rows[start]) * self.row_bytes + first)
+                stream.readinto(packed[start:end])  # type: ignore[attr-defined]
+        return packed
+
+
+def read_bed(
+    bed: Member, bim: Member, fam: Member, wanted: Wanted, progress: Progress
+) -> GenotypeFile:
+    samples = read_fam(fam)
+    records, _, variants = read_bim(bim, wanted, progress)
+    counts = Bed(Upload(bed.name, bed.content()) if bed.is_packed else bed.source, len(samples))
+    with open_binary(counts.source) as stream:
+        if stream.seek(0, io.SEEK_END) != len(BED_MAGIC) + variants * counts.row_bytes:
+            raise GenotypeError(
+                f"{bed.name} is not the size that {variants:,} variants and {len(samples):,} people "
+                f"need. It is cut short, or {bim.name} or {fam.name} belongs to another set."
+            )
+    return GenotypeFile(bed.name, "PLINK 1 bed", samples, variants, records, counts)
+
+
+def _read_map(member: Member, wanted: Wanted) -> tuple[Integers, list[str], Integers, int]:
+    lines = Lines(member)
+    columns = 3 if len(lines.peek().split()) == 3 else 4
+    grid = grid_of(b"".join(lines), columns, member.name)
+    loci, _ = grid.loci(0, columns - 1)
+    rows = np.flatnonzero(wanted.keeps(loci, lambda: grid.strings(*grid.span(1))))
+    return loci[rows], grid.strings(*grid.span(1, rows)), rows, grid.rows
+
+
+def read_ped(ped: Member, map_file: Member, wanted: Wanted, progress: Progress) -> GenotypeFile:
+    loci, names, rows, variants = _read_map(map_file, wanted)
+    columns = (ID_COLUMNS + 2 * rows[:, None] + [0, 1]).ravel()
+    alleles, samples, calls = {UNSEEN: NO_CALL}, [], []
+    for chunk in Lines(ped, progress):
+        grid = spaced_grid(chunk, ID_COLUMNS + 2 * variants)
+        if not grid.is_regular:
+            raise damaged(ped.name, f"a line does not have two alleles per line of {map_file.name}")
+        samples += grid.strings(*grid.span(1))
+        starts, ends = grid.ends[:, columns - 1] + 1, grid.ends[:, columns]
+        codes, texts = grid.coded(starts.ravel(), ends.ravel())
+        known = np.array([alleles.setdefault(allele_name(t), len(alleles)) for t in texts], int)
+        calls.append(known.astype(np.min_scalar_type(len(alleles)))[codes].reshape(starts.shape))
+    letters = np.concatenate(calls).T if samples else np.zeros((len(columns), 1), np.uint8)
+    records, counts = count_letters(
+        loci, names, (letters[0::2], letters[1::2]), list(alleles), Style.ANY_ORDER
+    )
+    return GenotypeFile(ped.name, "PLINK 1 ped", samples, variants, records, counts)

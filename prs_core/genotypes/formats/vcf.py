@@ -1,0 +1,200 @@
+"""VCF and gVCF: one pass that checks every line and decodes only those at wanted sites."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from prs_core.arrays import Flags, Integers
+from prs_core.errors import GenotypeError
+from prs_core.genotypes.containers import Lines, Member, damaged
+from prs_core.genotypes.counts import Matrix, Store, called
+from prs_core.genotypes.formats.vcf_calls import FIXED_COLUMNS, decode_calls
+from prs_core.genotypes.records import (
+    UNSEEN,
+    GenotypeFile,
+    Layout,
+    Records,
+    ReferenceCalls,
+    Spelling,
+    Style,
+)
+from prs_core.genotypes.sites import Wanted, build_named_in, loci_of
+from prs_core.genotypes.text import TAB, Grid, Text
+from prs_core.progress import Progress
+
+_ACCEPTED_FILTERS = {b"PASS", b".", b"", b"RefCall", b"GENOTYPED"}
+_ANY_OTHER_ALLELE = {"<NON_REF>", "<*>"}
+_CHROMOSOME_1_LENGTHS = {"249250621": "GRCh37", "248956422": "GRCh38"}
+_BATCH_BYTES = 1 << 20
+
+
+def looks_like_vcf(head: bytes) -> bool:
+    return head.lstrip().upper().startswith((b"##FILEFORMAT=VCF", b"#CHROM")) or b"\n#CHROM" in head
+
+
+def passes(filters: bytes) -> bool:
+    """Whether a FILTER field lets the call stand."""
+    return _ACCEPTED_FILTERS.issuperset(filters.split(b";"))
+
+
+def stated_build(header: list[str]) -> str | None:
+    """The build that a VCF header names, or implies by the length of chromosome 1."""
+    about = " ".join(line for line in header if line.startswith(("##reference", "##contig")))
+    lengths = (build for length, build in _CHROMOSOME_1_LENGTHS.items() if length in about)
+    return next(lengths, None) or build_named_in(about)
+
+
+def read_vcf(member: Member, wanted: Wanted, progress: Progress) -> GenotypeFile:
+    lines = Lines(member, progress)
+    header = []
+    while (line := lines.take()).startswith((b"##", b"\n")):
+        header.append(line.decode(errors="replace"))
+    headings = line.decode(errors="replace").rstrip().split("\t")
+    if headings[0].upper() != "#CHROM":
+        raise damaged(member.name, "it has no tab-separated #CHROM line below its header")
+    kept = KeptLines(member.name, headings[FIXED_COLUMNS:], wanted)
+    expects_blocks = any("NON_REF" in line or "GVCFBlock" in line for line in header)
+    variants, chunk = 0, b""
+    for chunk in lines:
+        # Searching every chunk of an ordinary VCF for blocks would cost a fifth of the time.
+        expects_blocks = expects_blocks or (not variants and b"END=" in chunk)
+        text, starts, ends = _checked(
+            chunk, len(headings), member.name, lines.lines_taken + variants
+        )
+        loci = _loci(text, starts, member.name, lines.lines_taken + variants)
+        keep = wanted.keeps(loci, lambda: _ids(text))  # noqa: B023 (called at once)
+        if expects_blocks and not wanted.everything:
+            keep |= wanted.within(loci, _last_loci(text, starts, loci))
+        kept.add(text.data if keep.all() else b"".join(text.slices(starts[keep], ends[keep] + 1)))
+        variants += len(starts)
+    if lines.unterminated:
+        _check_last_call(chunk, member.name)
+    return replace(kept.file("VCF", variants, header), unterminated=lines.unterminated)
+
+
+def _checked(chunk: bytes, columns: int, name: str, above: int) -> tuple[Text, Integers, Integers]:
+    """The lines that are not blank, once each is known to have all its columns."""
+    text = Text(chunk)
+    starts, ends = text.lines()
+    if np.count_nonzero(text.bytes == TAB) == len(starts) * (columns - 1):
+        return text, starts, ends
+    rows = [line.rstrip() for line in chunk.split(b"\n")]
+    for number, row in enumerate(rows, start=above + 1):
+        if row and (found := row.count(b"\t") + 1) != columns:
+            raise damaged(name, f"line {number:,} has {found} columns where {columns} are expected")
+    text = Text(b"".join(row + b"\n" for row in rows if row))
+    return text, *text.lines()
+
+
+def _loci(text: Text, starts: Integers, name: str, above: int) -> Integers:
+    tabs = text.short_field_ends(starts, TAB)
+    chromosomes = text.chromosomes(starts, tabs)
+    positions, stops = text.integers(tabs + 1)
+    wrong = (chromosomes > 0) & ((text.bytes.take(stops) != TAB) | (stops == tabs + 1))
+    if wrong.any():
+        raise damaged(name, f"the position on line {above + 1 + wrong.argmax():,} is not a number")
+    return loci_of(chromosomes, positions)
+
+
+def _ids(text: Text) -> list[str]:
+    rows = (line.split(b"\t", 3) for line in text.data.split(b"\n")[:-1])
+    return [row[2].decode(errors="replace") if len(row) > 2 else "" for row in rows]
+
+
+def _last_loci(text: Text, starts: Integers, loci: Integers) -> Integers:
+    """Each line's END as a locus; its own locus if it has none."""
+    marks = np.maximum(text.find(ord("=")) - 4, 0)
+    marks = marks[text.has(marks, b"\tEND=") | text.has(marks, b";END=")]
+    lines = starts.searchsorted(marks, side="right") - 1
+    last = loci.copy()
+    last[lines] = np.maximum(loci[lines], loci_of(loci[lines] >> 32, text.integers(marks + 5)[0]))
+    return last
+
+
+def _check_last_call(chunk: bytes, name: str) -> None:
+    """With no line break after it, the last call must show by its shape that it is whole."""
+    fields = chunk.split(b"\t")
+    keys, values = fields[FIXED_COLUMNS - 1].split(b":"), fields[-1].strip().split(b":")
+    if len(values) < len(keys) or not values[-1] or (keys == [b"GT"] and len(values[0]) < 3):
+        raise damaged(name, "its last line stops short")
+
+
+def _spelling(ref_and_alts: bytes) -> Spelling:
+    ref, _, alts = ref_and_alts.decode(errors="replace").upper().partition("\t")
+    if alts == "." or alts in _ANY_OTHER_ALLELE:
+        return Spelling(Style.REFERENCE_BLOCK, (ref, UNSEEN if alts == "." else alts))
+    return Spelling(Style.REFERENCE_FIRST, (ref, *alts.split(",")))
+
+
+class KeptLines:
+    """Collects VCF lines and decodes them a batch at a time."""
+
+    def __init__(self, name: str, samples: list[str], wanted: Wanted) -> None:
+        if not samples:
+            raise GenotypeError(
+                f"{name} lists variants but has no sample column, so it holds nobody's genotypes. "
+                "Ask for the VCF with genotypes."
+            )
+        self._name, self._samples, self._wanted = name, samples, wanted
+        self._pending = bytearray()
+        self._records: list[Records] = []
+        self._store = Store()
+        self._reference_calls = ReferenceCalls()
+
+    def add(self, lines: bytes) -> None:
+        self._pending += lines
+        if len(self._pending) >= _BATCH_BYTES:
+            self._decode()
+
+    def _decode(self) -> None:
+        grid = Grid(bytes(self._pending), FIXED_COLUMNS + len(self._samples))
+        self._pending.clear()
+        if not grid.is_regular:
+            raise damaged(self._name, "its lines differ in their number of columns")
+        codes, texts = grid.coded(grid.span(3)[0], grid.span(4)[1])
+        spellings = [_spelling(text) for text in texts]
+        layout = Layout.of(codes, spellings)
+        loci, _ = grid.loci(0, 1)
+        names = grid.strings(*grid.span(2)) if self._wanted.needs_names else None
+        records = Records.of(loci, names, codes, spellings, layout.rows)
+        filter_codes, filters = grid.coded(*grid.span(6))
+        filtered = ~np.array([passes(text) for text in filters], dtype=bool)[filter_codes]
+        try:
+            counts = decode_calls(grid, layout, records.is_block, filtered)
+        except ValueError:
+            raise damaged(self._name, "a genotype does not fit its line's FORMAT or ALT") from None
+        self._count_reference_calls(counts, layout, filtered)
+        last = _last_loci(grid, grid.span(0)[0], loci) if records.is_block.any() else loci
+        rows = layout.rows + self._store.add(counts)
+        self._records.append(replace(records, last=last, rows=rows, filtered=filtered))
+
+    def _count_reference_calls(self, counts: Matrix, layout: Layout, filtered: Flags) -> None:
+        first = np.flatnonzero(np.diff(layout.record, prepend=-1))[~filtered]
+        copies = counts[first]
+        is_reference = np.where(layout.allele[first, None] == 0, copies > 1.5, copies < 0.5)
+        anyone = (is_reference & called(copies)).any(axis=1)
+        self._reference_calls.rows += len(first)
+        self._reference_calls.for_anyone += int(anyone.sum())
+        everyone = anyone & (is_reference | ~called(copies)).all(axis=1)
+        self._reference_calls.for_everyone += int(everyone.sum())
+
+    def file(self, format_name: str, variants: int, header: list[str]) -> GenotypeFile:
+        """What was collected, once the stream has ended."""
+        if self._pending:
+            self._decode()
+        records = Records.joined(self._records)
+        has_blocks = bool((records.is_block & (records.last > records.loci)).any()) or any(
+            spelling.style == Style.REFERENCE_BLOCK and spelling.alleles[1] != UNSEEN
+            for spelling in records.spellings
+        )
+        return GenotypeFile(
+            self._name,
+            f"g{format_name}" if has_blocks else format_name,
+            self._samples,
+            variants,
+            records,
+            self._store,
+            stated_build(header),
+            self._reference_calls,
+            has_blocks,
+        )

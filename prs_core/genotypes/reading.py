@@ -1,0 +1,234 @@
+"""Reading files for a score: which build they are in, which strand, and what absence means."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from prs_core.arrays import Flags, Integers
+from prs_core.errors import GenotypeError, WholeGenomeQuestionError
+from prs_core.genotypes.alleles import Fit, is_indel
+from prs_core.genotypes.containers import damaged
+from prs_core.genotypes.dataset import Dataset, same_people
+from prs_core.genotypes.matching import Match, Pairs, oriented, pair_up, settle
+from prs_core.genotypes.opening import read_all, recognise
+from prs_core.genotypes.sites import (
+    BUILDS,
+    UNSTATED_BUILD,
+    Coordinates,
+    Sites,
+    Wanted,
+    chromosome_of,
+)
+from prs_core.progress import Progress, silent
+from prs_core.sources import Source
+
+BY_ID = "rsid"
+"""In place of a build, where ids did the matching."""
+MIN_HITS, MIN_LEAD = 5, 4
+MIN_OTHER_STRAND = 3
+_SITES_THAT_MUST_SHOW = 12
+"""Even a list of variants shows some of this many sites, if it has their chromosome."""
+
+
+@dataclass(frozen=True)
+class Aligned:
+    """One set of people's files, with the build and the rules that the score's sites showed."""
+
+    dataset: Dataset
+    build: str
+    score: Match
+    strand_unknown: bool
+    whole_genome: bool
+    """A site with no row is taken to be as in the reference genome."""
+    carriers_only: bool
+    """The file lists variants only, and is not a whole genome."""
+    absent_chromosomes: Integers
+
+    @property
+    def is_sequencing(self) -> bool:
+        return self.whole_genome or self.dataset.has_blocks
+
+    def match(self, sites: Sites) -> Match:
+        """Other sites, such as ancestry markers, under the same rules."""
+        place = sites.coordinates(self.build)
+        pairs = pair_up(sites, place, self.dataset.records, by_name=self.build == BY_ID)
+        assumed = _assumed(place, self.whole_genome, self.absent_chromosomes)
+        return settle(
+            self.dataset, place, pairs, strand_unknown=self.strand_unknown, assumed=assumed
+        )
+
+
+def read_for(
+    sources: Sequence[Source],
+    score: Sites,
+    landmarks: Sequence[Sites],
+    others: Sequence[Sites] = (),
+    *,
+    whole_genome: bool | None = None,
+    progress: Progress = silent,
+) -> list[Aligned]:
+    """Read the files once, and again by id only where positions fit no build.
+
+    `landmarks` are known in both builds and help to tell which one a file is in. They and
+    `others` can be matched afterwards.
+    """
+    recognised = recognise(sources)
+    everything = [score, *landmarks, *others]
+    files = read_all(recognised, Wanted(everything), progress)
+    aligned = []
+    for group in same_people(files):
+        dataset = Dataset([files[number] for number in group])
+        build, pairs = _build_of(dataset, score, landmarks)
+        if build is None or pairs is None:
+            again = [recognised[number] for number in group]
+            dataset = Dataset(read_all(again, Wanted(everything, by_name=True), progress))
+            build, pairs = _without_positions(dataset, score, build)
+        aligned.append(_align(dataset, score, build, pairs, whole_genome))
+    return aligned
+
+
+def locate(dataset: Dataset, score: Sites, landmarks: Sequence[Sites]) -> Match:
+    """Match a score in a dataset that was read with all its variants and their ids."""
+    build, pairs = _build_of(dataset, score, landmarks)
+    if build is None or pairs is None:
+        build, pairs = _without_positions(dataset, score, build)
+    return _align(dataset, score, build, pairs, declared=False).score
+
+
+def _hits(pairs: Pairs) -> int:
+    """Sites that a variant fits. In a dense file many positions are there by chance."""
+    return int(np.count_nonzero(np.diff(pairs.site[pairs.fit <= Fit.COMPLEMENTED], prepend=-1)))
+
+
+def _enough(score: Sites) -> int:
+    return min(MIN_HITS, max(len(score) // 4, 1))
+
+
+def _leader(hits: dict[str, int], least: int) -> str | None:
+    first, second = sorted(BUILDS, key=hits.__getitem__, reverse=True)
+    return first if hits[first] >= max(least, MIN_LEAD * hits[second]) else None
+
+
+def _pairs_in(build: str, sites: Sites, dataset: Dataset) -> Pairs:
+    return pair_up(sites, sites.coordinates(build), dataset.records, by_name=False)
+
+
+def _placed_hits(pairs: Pairs, place: Coordinates, dataset: Dataset, fit: Fit) -> int:
+    """As `_hits`, without records that have no position or only span the site."""
+    offset = dataset.records.loci[pairs.record] - place.loci[pairs.site]
+    here = (pairs.fit <= fit) & (offset >= 0) & (offset <= 1) & (place.loci[pairs.site] > 0)
+    return int(np.count_nonzero(np.diff(pairs.site[here], prepend=-1)))
+
+
+def landmark_build(dataset: Dataset, landmarks: Sequence[Sites]) -> str | None:
+    """The build in which clearly more of the landmarks are found."""
+    hits = {
+        build: sum(
+            _placed_hits(
+                _pairs_in(build, sites, dataset), sites.builds[build], dataset, Fit.COMPLEMENTED
+            )
+            for sites in landmarks
+        )
+        for build in BUILDS
+    }
+    return _leader(hits, MIN_HITS)
+
+
+def _build_of(
+    dataset: Dataset, score: Sites, landmarks: Sequence[Sites]
+) -> tuple[str | None, Pairs | None]:
+    """The file's build if it can be told, and the score's pairs if it is placed in that build."""
+    build = landmark_build(dataset, landmarks)
+    if build is not None:
+        return build, _pairs_in(build, score, dataset) if build in score.builds else None
+    pairs = {build: _pairs_in(build, score, dataset) for build in BUILDS}
+    for fit in (Fit.COMPLEMENTED, Fit.BLOCK):
+        hits = {b: _placed_hits(pairs[b], score.coordinates(b), dataset, fit) for b in BUILDS}
+        if build := _leader(hits, _enough(score)):
+            return build, pairs[build]
+    return None, None
+
+
+def _without_positions(dataset: Dataset, score: Sites, build: str | None) -> tuple[str, Pairs]:
+    named = pair_up(score, score.coordinates(None), dataset.records, by_name=True)
+    if UNSTATED_BUILD in score.builds:
+        placed = _pairs_in(UNSTATED_BUILD, score, dataset)
+        if _hits(placed) >= max(_hits(named), _enough(score), len(score) // 4):
+            return UNSTATED_BUILD, placed
+    if _hits(named) >= _enough(score):
+        return BY_ID, named
+    if build is not None:
+        raise GenotypeError(
+            f"{dataset.name} is in build {build}, but the score has no {build} positions and too "
+            f"few of its rsIDs are in the file. Use the score's harmonised file for {build}."
+        )
+    raise GenotypeError(
+        f"{dataset.name} has fewer than {_enough(score)} of the score's variants, by position "
+        "in GRCh37 or GRCh38 or by rsID, or it mixes the two builds. Check that it is the whole "
+        "file. If it is in another build, lift it over or add rsIDs."
+    )
+
+
+def _absent_chromosomes(dataset: Dataset, place: Coordinates) -> Integers:
+    """The score's chromosomes that the files lack, unless chance could explain them all."""
+    sites = np.bincount(chromosome_of(place.loci), minlength=27)
+    seen = np.bincount(chromosome_of(dataset.records.loci), minlength=27)
+    absent = np.flatnonzero((sites[1:] > 0) & (seen[1:] == 0)) + 1
+    telling = dataset.is_genome_sized or (sites[absent] >= _SITES_THAT_MUST_SHOW).any()
+    return absent if telling else absent[:0]
+
+
+def _assumed(place: Coordinates, whole_genome: bool, absent_chromosomes: Integers) -> Flags:
+    if not whole_genome:
+        return np.zeros(len(place.loci), dtype=bool)
+    return (place.loci > 0) & ~np.isin(chromosome_of(place.loci), absent_chromosomes)
+
+
+def _align(
+    dataset: Dataset, score: Sites, build: str, pairs: Pairs, declared: bool | None
+) -> Aligned:
+    listed = score.coordinates(build)
+    place = oriented(listed, pairs, dataset.records)
+    if place is not listed and any(map(is_indel, place.alleles)):
+        pairs = pair_up(score, place, dataset.records, by_name=build == BY_ID)
+    absent = _absent_chromosomes(dataset, place)
+    if len(absent) and any(file.unterminated for file in dataset.files):
+        raise damaged(dataset.name, "it stops in mid-line, before its last chromosomes")
+    leaves_out = dataset.lists_variants_only and _hits(pairs) < len(score)
+    if leaves_out and declared is None:
+        raise WholeGenomeQuestionError(
+            f"{dataset.name} lists only the places where someone differs from the reference genome. "
+            "Say whether it covers the whole genome: only then is a site that it leaves out known "
+            "to be as in the reference."
+        )
+    whole_genome = bool(declared) and dataset.is_plain_vcf and build != BY_ID
+    assumed = _assumed(place, whole_genome, absent)
+    straight = _hits(pairs.where(pairs.fit < Fit.COMPLEMENTED))
+    # Among a million sites a few fit the other strand by chance.
+    strand_unknown = _hits(pairs) - straight >= max(MIN_OTHER_STRAND, straight // 200) or any(
+        file.strand_unknown for file in dataset.files
+    )
+    match = settle(dataset, place, pairs, strand_unknown=strand_unknown, assumed=assumed)
+    _check_usable(match)
+    carriers_only = leaves_out and not whole_genome
+    return Aligned(dataset, build, match, strand_unknown, whole_genome, carriers_only, absent)
+
+
+def _check_usable(match: Match) -> None:
+    dataset, found = match.dataset, match.found
+    # Leaving such sites out would keep only those where she carries a variant.
+    if match.unoriented > 0.01 * len(found):
+        raise GenotypeError(
+            f"{dataset.name} shows {match.unoriented:,} of the score's sites only as “the same as "
+            "the reference genome”, and the scoring file does not say which allele that is. Use a "
+            "VCF with a call at each of the score's sites."
+        )
+    if len(dataset.files) > 1 and len(found):
+        files = dataset.file_of(match.rows)
+        first, last = files[match.starts[found]], files[match.starts[found + 1] - 1]
+        if np.count_nonzero(first != last) > 0.2 * np.count_nonzero(first >= 0):
+            raise GenotypeError(
+                f"{dataset.name} hold the same variants under the same sample id. If they are one "
+                "person's, give one of them; if not, give each person an id of her own."
+            )

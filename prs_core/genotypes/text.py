@@ -1,0 +1,165 @@
+"""Fields of delimited text, found and parsed for all lines of a chunk at once.
+
+A genome has millions of lines, of which a score wants a few. Eight bytes of a field are loaded
+as one integer and worked on with whole-array arithmetic, which is several times faster than a
+general CSV parser and needs no compiler.
+"""
+
+import numpy as np
+
+from prs_core.arrays import Flags, Floats, Integers
+from prs_core.genotypes.sites import chromosome_number, loci_of
+
+TAB, LINE_FEED = 9, 10
+_EACH_BYTE = 0x0101010101010101
+_HIGH_BITS = 0x80 * _EACH_BYTE
+_FIRST_BYTES = np.array([(1 << 8 * count) - 1 for count in range(9)], dtype=np.uint64)
+_TENTHS = 10.0 ** np.arange(10)
+
+
+def _bits_before(marks: Integers) -> Integers:
+    """Eight times the number of bytes before the first one whose high bit is set."""
+    return np.bitwise_count((marks - 1) & ~marks) & 0x78
+
+
+class Text:
+    """Whole lines of text. Methods take arrays of offsets into it."""
+
+    def __init__(self, data: bytes) -> None:
+        self.data = data
+        padded = data + b"\xff" * 32
+        self.bytes = np.frombuffer(padded, np.uint8)
+        self._words = np.ndarray((len(padded) - 7,), "<u8", padded, strides=(1,))
+
+    def find(self, byte: int) -> Integers:
+        return np.flatnonzero(self.bytes == byte)
+
+    def lines(self) -> tuple[Integers, Integers]:
+        """Where each line starts, and where its line feed is."""
+        ends = self.find(LINE_FEED)
+        return np.append(0, ends + 1)[:-1], ends
+
+    def has(self, starts: Integers, text: bytes) -> Flags:
+        """Whether `text` stands at each offset."""
+        found = np.ones(len(starts), dtype=bool)
+        for at in range(0, len(text), 8):
+            piece = text[at : at + 8]
+            words = self._words[np.minimum(starts + at, len(self.data))]
+            found &= words & _FIRST_BYTES[len(piece)] == int.from_bytes(piece, "little")
+        return found
+
+    def integers(self, starts: Integers) -> tuple[Integers, Integers]:
+        """The value of the digits (nine at most) at each offset, and where they end."""
+        return self._integers(self._words[starts], starts)
+
+    def _integers(self, words: Integers, starts: Integers) -> tuple[Integers, Integers]:
+        digits = words ^ 0x30 * _EACH_BYTE
+        bits = _bits_before(((digits + 0x76 * _EACH_BYTE) | digits) & _HIGH_BITS)
+        digits <<= 64 - bits
+        # Neighbouring digits are joined into pairs, the pairs into fours, the fours into eight.
+        digits = (digits * (10 << 8 | 1)) >> 8 & 0x00FF00FF00FF00FF
+        digits = (digits * (100 << 16 | 1)) >> 16 & 0x0000FFFF0000FFFF
+        values = ((digits * (10_000 << 32 | 1)) >> 32).view(np.int64)
+        ends = starts + (bits >> 3)
+        ninth = self.bytes.take(ends) - 48
+        more = ninth < 10
+        if not more.any():
+            return values, ends
+        return np.where(more, values * 10 + ninth, values), ends + more
+
+    def numbers(self, starts: Integers, ends: Integers, missing: tuple[bytes, ...]) -> Floats:
+        """Decimal numbers; NaN for the `missing` spellings. Other text raises ValueError."""
+        negative = (self.bytes.take(starts) == ord("-")) & (starts < ends)
+        whole, point = self.integers(starts + negative)
+        has_point = (self.bytes.take(point) == ord(".")) & (point < ends)
+        fraction, last = self.integers(point + has_point)
+        values = whole + fraction / _TENTHS.take(last - point - has_point)
+        np.negative(values, out=values, where=negative)
+        unusual = (last != ends) | (point == starts + negative)
+        for text in missing:
+            rows = np.flatnonzero(unusual & (ends - starts == len(text)))
+            rows = rows[self.has(starts[rows], text)]
+            values[rows], unusual[rows] = np.nan, False
+        values[unusual] = list(map(float, self.slices(starts[unusual], ends[unusual])))
+        return values
+
+    def coded(self, starts: Integers, ends: Integers) -> tuple[Integers, list[bytes]]:
+        """Fields that repeat: the distinct texts, and each field's place among them."""
+        codes = np.zeros(len(starts), dtype=np.int64)
+        if not len(starts):
+            return codes, []
+        first = self.data[starts[0] : ends[0]]
+        places = {first: 0}
+        lengths = ends - starts
+        other = ~(self.has(starts, first[:64]) & (lengths == len(first)) & (lengths <= 64))
+        short, long = np.flatnonzero(other & (lengths < 8)), np.flatnonzero(other & (lengths >= 8))
+        if len(short):
+            keys = self._words[starts[short]] & _FIRST_BYTES[lengths[short]]
+            keys |= lengths[short].astype(np.uint64) << 56
+            distinct, inverse = np.unique(keys, return_inverse=True)
+            places |= {
+                key.to_bytes(8, "little")[: key >> 56]: place
+                for place, key in enumerate(distinct.tolist(), start=1)
+            }
+            codes[short] = inverse + 1
+        codes[long] = [
+            places.setdefault(text, len(places)) for text in self.slices(starts[long], ends[long])
+        ]
+        return codes, list(places)
+
+    def slices(self, starts: Integers, ends: Integers) -> list[bytes]:
+        data = self.data
+        return [data[a:b] for a, b in zip(starts.tolist(), ends.tolist(), strict=True)]
+
+    def strings(self, starts: Integers, ends: Integers) -> list[str]:
+        return [text.decode(errors="replace") for text in self.slices(starts, ends)]
+
+    def short_field_ends(self, starts: Integers, separator: int) -> Integers:
+        """The next separator within eight bytes of each offset, or else the offset plus eight."""
+        differences = self._words[starts] ^ separator * _EACH_BYTE
+        zeros = (differences - _EACH_BYTE) & ~differences & _HIGH_BITS
+        return starts + (_bits_before(zeros) >> 3)
+
+    def chromosomes(self, starts: Integers, ends: Integers) -> Integers:
+        """Chromosome numbers. Sorted files change chromosome rarely, so runs are named once."""
+        keys = self._words[starts] & _FIRST_BYTES.take(ends - starts, mode="clip")
+        heads = np.flatnonzero(np.append(True, keys[1:] != keys[:-1]))[: len(keys)]
+        codes, names = self.coded(starts[heads], ends[heads])
+        numbers = np.array([chromosome_number(name.decode("latin-1")) for name in names], np.int64)
+        return np.repeat(numbers[codes], np.diff(heads, append=len(keys)))
+
+
+class Grid(Text):
+    """Lines that should all have the same number of fields."""
+
+    def __init__(self, data: bytes, columns: int, separator: int = TAB) -> None:
+        super().__init__(data)
+        feeds = self.bytes == LINE_FEED
+        marks = np.flatnonzero(feeds | (self.bytes == separator))
+        self.rows = int(np.count_nonzero(feeds))
+        self.is_regular = len(marks) == self.rows * columns and bool(
+            feeds.take(marks[columns - 1 :: columns]).all()
+        )
+        self.ends = marks.reshape(-1, columns) if self.is_regular else marks[:0]
+        """Where each field ends: lines by columns."""
+
+    def span(self, column: int, rows: Integers | slice = slice(None)) -> tuple[Integers, Integers]:
+        """Where one column's fields start and end."""
+        before = self.ends[:, column - 1] if column else np.append(-1, self.ends[:-1, -1])
+        return before[: self.rows][rows] + 1, self.ends[rows, column]
+
+    def loci(self, chromosome: int, position: int) -> tuple[Integers, Flags]:
+        """Each line's locus, and whether its position is a whole number."""
+        starts, ends = self.span(position)
+        positions, stops = self.integers(starts)
+        valid = (stops == ends) & (stops > starts)
+        return loci_of(self.chromosomes(*self.span(chromosome)), positions * valid), valid
+
+
+def spaced_grid(chunk: bytes, columns: int) -> Grid:
+    """Fields split at any white space, as PLINK does. Blank lines are dropped."""
+    grid = Grid(chunk.replace(b" ", b"\t"), columns)
+    if grid.is_regular and (np.diff(grid.ends.ravel(), prepend=-1) > 1).all():
+        return grid
+    rows = filter(None, map(bytes.split, chunk.split(b"\n")))
+    return Grid(b"".join(b"\t".join(row) + b"\n" for row in rows), columns)
