@@ -9,7 +9,7 @@ from prs_core.training.linkage import keep_unlinked, linked_pairs
 
 _WINDOW_VARIANTS = 50
 _THINNING_R2 = 0.2
-_MOST_IN_DOUBLE_PRECISION = 10_000_000  # calls; single precision is good to about 1e-5
+_MOST_IN_DOUBLE_PRECISION = 10_000_000  # calls; larger studies trade the last digits for memory
 
 
 def thin(dosages: Dosages, chromosomes: Integers) -> Flags:
@@ -26,13 +26,14 @@ def principal_components(dosages: Dosages, count: int) -> tuple[Floats, Floats]:
 
     `dosages` may be overwritten. Each component's largest entry is made positive.
     """
-    precision = np.float64 if dosages.size <= _MOST_IN_DOUBLE_PRECISION else np.float32
+    small = dosages.size <= _MOST_IN_DOUBLE_PRECISION
+    precision, tolerance = (np.float64, 1e-4) if small else (np.float32, 1e-2)
     scaled = fill_missing(dosages).astype(precision, copy=False)
     mean = scaled.mean(axis=1, keepdims=True)
     scaled -= mean
     scaled /= np.sqrt(np.maximum(mean * (1 - mean / 2), 1e-12))
     start = np.random.default_rng(0).standard_normal(min(scaled.shape)).astype(precision)
-    _, singular, components = svds(scaled, count, v0=start)
+    _, singular, components = svds(scaled, count, v0=start, tol=tolerance)
     components = components[::-1].astype(np.float64)
     largest = np.take_along_axis(components, np.abs(components).argmax(axis=1)[:, None], axis=1)
     return components * np.sign(largest), singular[::-1].astype(np.float64) ** 2 / len(scaled)

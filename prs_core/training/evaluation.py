@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from prs_core.arrays import Floats
-from prs_core.training.applying import apply_model, mean_dosages
+from prs_core.training.applying import apply_model, importance, mean_dosages
 from prs_core.training.development import Development
 from prs_core.training.models import Fitted, Model, Nonlinear
 from prs_core.training.people import People
@@ -42,6 +42,8 @@ class Trained:
     model: Model
     frequencies: Floats
     """Of the effect alleles in the reference. Twice this fills a missing call."""
+    importance: Floats
+    """Per variant, the size of the score's change with one allele."""
     mean: float
     sd: float
     validation_odds_ratio: float
@@ -70,6 +72,7 @@ def evaluate(study: Development, test: People, fitted: Fitted, outcome: str) -> 
         fitted.description,
         model,
         fill / 2,
+        importance(study.source, model, controls, fill),
         float(reference.mean()),
         sd,
         study.validation_odds_ratio(model, outcome),
@@ -101,7 +104,7 @@ def held_out_metrics(
             add = partial(metrics.add, GROUPS[outcome], name, n=len(case), cases=int(case.sum()))
             add("auc", partial(auc, score, case))
             if covariates is not None:
-                add("adjusted_auc", partial(adjusted_auc, score, case, covariates, seed=seed))
+                add("auc_adjusted", partial(adjusted_auc, score, case, covariates, seed=seed))
             add("or_per_sd", partial(or_per_sd, score, case, covariates))
             add("average_precision", partial(average_precision, score, case))
             if published is not None and name != published:

@@ -1,9 +1,8 @@
 """The association scan: a covariate-adjusted logistic regression for every variant.
 
-The model without a variant is fitted once. Each variant starts from that fit, takes cheap steps
-that reuse its information matrix, and ends with exact Newton steps, so the result is the true
-maximum-likelihood estimate with its Wald standard error. Variants go through in blocks, as
-single-precision matrix products.
+The model without a variant is fitted once. Each variant starts from a series expansion around
+that fit and ends with exact Newton steps, so the result is the true maximum-likelihood estimate
+with its Wald standard error. Variants go through in blocks, as single-precision matrix products.
 """
 
 from collections.abc import Sequence
@@ -29,11 +28,11 @@ from prs_core.training.logistic import COLLINEAR, fit_logistic, wald_p, with_int
 
 Singles = NDArray[np.float32]
 
-_CALLS_PER_BLOCK = 400_000  # a block's arrays stay in the processor's cache
-_CHEAP_STEPS = 4
-_CHEAP_UNTIL = 3e-4
+_CALLS_PER_BLOCK = 480_000  # a block's arrays stay in the processor's cache
 _NEWTON_STEPS = 20
-_CONVERGED = 1e-5
+_SE_ERROR = 1e-6
+_ROUNDING = 1e-4
+_NEGLIGIBLE = 1e-5
 _SEPARATED = 10.0  # a log odds ratio per allele that only separation reaches
 
 
@@ -43,13 +42,16 @@ class NullModel:
 
     members: Integers
     """Who has this outcome defined, numbered within the people scanned."""
-    sign: Singles
-    """1 for a case, -1 for a control."""
-    log_odds: Singles
+    case: Singles
     residual: Singles
     weight: Singles
-    basis: Singles
-    """Intercept and covariates, [term, member], rotated so that their information is 1."""
+    basis_and_log_odds: Singles
+    """`basis`, with the fitted log odds as a last row."""
+
+    @property
+    def basis(self) -> Singles:
+        """Intercept and covariates, [term, member], rotated so that their information is 1."""
+        return self.basis_and_log_odds[:-1]
 
 
 @dataclass(frozen=True)
@@ -78,7 +80,7 @@ def fit_null(outcome: Floats, covariates: Floats) -> NullModel:
             "categories."
         )
     risk = expit(fit.log_odds)
-    arrays = 2 * case - 1, fit.log_odds, case - risk, risk * (1 - risk), fit.whiten(terms)
+    arrays = case, case - risk, risk * (1 - risk), np.vstack([fit.whiten(terms), fit.log_odds])
     return NullModel(members, *(np.ascontiguousarray(each, np.float32) for each in arrays))
 
 
@@ -120,82 +122,106 @@ def scan_dosages(dosages: Dosages, null: NullModel) -> Floats:
 def _scan_block(dosages: Dosages, null: NullModel, products: Singles) -> Floats:
     # With the covariates projected out, the null information is diagonal in every term.
     explained = dosages @ (null.basis * null.weight).T
-    adjusted = dosages - explained @ null.basis
-    information = (adjusted * adjusted) @ null.weight
+    adjusted = explained @ null.basis
+    np.subtract(dosages, adjusted, out=adjusted)
+    squares = np.square(adjusted)
+    information = squares @ null.weight
     testable = information > COLLINEAR * (information + (explained**2).sum(axis=1))
-    adjusted, information = adjusted[testable], information[testable]
-
-    estimates = np.zeros((len(adjusted), len(null.basis) + 1))
-    estimates[:, -1] = (adjusted @ null.residual) / information
-    _cheap_steps(adjusted, information, estimates, null)
+    if not testable.all():
+        adjusted, squares, information = (a[testable] for a in (adjusted, squares, information))
+    estimates = _series_estimates(adjusted, squares, information, null)
     result = np.full((2, len(dosages)), np.nan)
     result[:, testable] = _newton_steps(adjusted, estimates, null, products)
     return result
 
 
-def _signed_risks(adjusted: Singles, estimates: Floats, null: NullModel) -> Singles:
-    """2 x risk - 1, for each variant's model and each person."""
-    halves = (estimates / 2).astype(np.float32)
-    values = halves[:, :-1] @ null.basis
-    values += null.log_odds / 2
-    values += halves[:, -1:] * adjusted
-    return np.tanh(values, out=values)
+def _series_estimates(
+    adjusted: Singles, squares: Singles, information: Singles, null: NullModel
+) -> Floats:
+    """Solve the likelihood equations expanded to third order around the null model.
+
+    For most variants this is so close that one Newton step confirms it. Overwrites `squares`.
+    """
+    risk = null.case - null.residual
+    second, third = null.weight * (1 - 2 * risk), null.weight * (1 - 6 * null.weight)
+    shift = -(squares @ (null.basis * second).T) / 2  # of the covariates, per beta squared
+    squares *= adjusted
+    quadratic = squares @ second / 2
+    squares *= adjusted
+    cubic = squares @ third / 6 - 2 * (shift**2).sum(axis=1)
+    score = adjusted @ null.residual
+    first = beta = np.clip(score / information, -1, 1).astype(float)
+    for _ in range(3):
+        beta = np.clip((score - quadratic * beta**2 - cubic * beta**3) / information, -1, 1)
+    trusted = np.abs(first) < 0.5
+    return np.column_stack([shift * (trusted * beta**2)[:, None], np.where(trusted, beta, first)])
 
 
-def _gradients(adjusted: Singles, signed: Singles, null: NullModel) -> Floats:
-    residual = null.sign - signed
-    return np.column_stack([residual @ null.basis.T, np.vecdot(residual, adjusted)]) / 2
+def _risks(adjusted: Singles, estimates: Floats, null: NullModel) -> Singles:
+    """For each variant's model and each person. scipy's expit is not vectorised."""
+    negated = -estimates.astype(np.float32)
+    values = negated[:, -1:] * adjusted
+    negated[:, -1] = -1
+    values += negated @ null.basis_and_log_odds
+    with np.errstate(over="ignore"):
+        np.exp(values, out=values)
+    values += 1
+    return np.divide(1, values, out=values)
 
 
-def _cheap_steps(
-    adjusted: Singles, information: Singles, estimates: Floats, null: NullModel
-) -> None:
-    # Far from the null its information is a poor guide, so Newton starts those from nearer by.
-    moving = np.flatnonzero(np.abs(estimates[:, -1]) < 1)
-    estimates[:, -1] = np.clip(estimates[:, -1], -1, 1)
-    for _ in range(_CHEAP_STEPS):
-        block = adjusted if len(moving) == len(adjusted) else adjusted[moving]
-        step = _gradients(block, _signed_risks(block, estimates[moving], null), null)
-        step[:, -1] /= information[moving]
-        estimates[moving] += step
-        moving = moving[np.abs(step[:, -1]) > _CHEAP_UNTIL]
-        if not len(moving):
-            return
+def _gradients(adjusted: Singles, risks: Singles, null: NullModel) -> Floats:
+    """Overwrites `risks`."""
+    residual = np.subtract(null.case, risks, out=risks)
+    return np.column_stack([residual @ null.basis.T, np.vecdot(residual, adjusted)]).astype(float)
 
 
 def _newton_steps(
     adjusted: Singles, estimates: Floats, null: NullModel, products: Singles
 ) -> Floats:
     result = np.full((2, len(adjusted)), np.nan)
-    moving = np.arange(len(adjusted))
+    moving, last_change = np.arange(len(adjusted)), np.full(len(adjusted), np.inf)
     for _ in range(_NEWTON_STEPS):
         if not len(moving):
             break
         block = adjusted if len(moving) == len(adjusted) else adjusted[moving]
-        signed = _signed_risks(block, estimates[moving], null)
-        inverse = np.linalg.inv(_information(block, signed, null, products))
-        step = (inverse @ _gradients(block, signed, null)[:, :, None])[:, :, 0]
+        risks = _risks(block, estimates[moving], null)
+        inverse = np.linalg.inv(_information(block, estimates[moving, -1], risks, null, products))
+        step = (inverse @ _gradients(block, risks, null)[:, :, None])[:, :, 0]
         # In log odds: per allele, or as the root mean square of what the covariates add.
         shift = np.linalg.norm(step[:, :-1], axis=1) / np.sqrt(null.weight.sum())
         change = np.maximum(np.abs(step[:, -1]), shift)
         estimates[moving] += step / np.maximum(change, 1)[:, None]
-        # Where the likelihood is flat, rounding outweighs a fixed tolerance.
-        variance = np.abs(inverse[:, -1, -1])
-        done = change < _CONVERGED * np.clip(variance, 1, 100)
-        result[:, moving[done]] = estimates[moving[done], -1], np.sqrt(variance[done])
+        # The SE is from before the step, and off by less than SE x step. Where the likelihood
+        # is flat, rounding stops the steps from shrinking before they get that small.
+        se = np.sqrt(np.abs(inverse[:, -1, -1]))
+        stalled = (change > last_change[moving] / 2) & (change < _ROUNDING * np.minimum(se, 10))
+        done = (change * se < _SE_ERROR) | stalled
+        last_change[moving] = change
+        result[:, moving[done]] = estimates[moving[done], -1], se[done]
         moving = moving[~done & (np.abs(estimates[moving, -1]) < _SEPARATED)]
     return result
 
 
-def _information(adjusted: Singles, signed: Singles, null: NullModel, products: Singles) -> Floats:
-    """Each variant's information matrix, with the variant as the last term."""
-    weight = np.square(signed)
-    np.subtract(1, weight, out=weight)
+def _information(
+    adjusted: Singles, beta: Floats, risks: Singles, null: NullModel, products: Singles
+) -> Floats:
+    """Each variant's information matrix, with the variant as the last term.
+
+    The covariates' own block is the costly part. A weak variant hardly moves it from the
+    identity, and it reaches the SE only through the variant's overlap with the covariates, so it
+    is worked out only where the two together could show.
+    """
+    weight = 1 - risks
+    weight *= risks
+    weighted = weight * adjusted
     terms = len(null.basis)
-    first, second = np.triu_indices(terms)
-    matrix = np.empty((len(adjusted), terms + 1, terms + 1))
-    matrix[:, first, second] = matrix[:, second, first] = weight @ products.T
-    weight *= adjusted
-    matrix[:, -1, :-1] = matrix[:, :-1, -1] = weight @ null.basis.T
-    matrix[:, -1, -1] = np.vecdot(weight, adjusted)
-    return matrix / 4 + 1e-12 * np.eye(terms + 1)  # never exactly singular
+    matrix = np.tile(np.eye(terms + 1), (len(adjusted), 1, 1))
+    matrix[:, -1, :-1] = matrix[:, :-1, -1] = cross = weighted @ null.basis.T
+    matrix[:, -1, -1] = own = np.vecdot(weighted, adjusted)
+    moved = np.abs(beta) * np.sqrt(own / null.weight.sum())
+    strong = (np.abs(beta) > 0.3) | (moved * (cross**2).sum(axis=1) > _NEGLIGIBLE * own)
+    if strong.any():
+        first, second = np.triu_indices(terms)
+        rows, block = np.flatnonzero(strong)[:, None], weight[strong] @ products.T
+        matrix[rows, first, second] = matrix[rows, second, first] = block
+    return matrix + 1e-12 * np.eye(terms + 1)  # never exactly singular

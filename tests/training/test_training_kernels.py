@@ -221,3 +221,17 @@ def test_search_swaps_the_ends_and_keeps_the_shortest_best_prefix():
         2,
     )
     assert adaptive_search((5, 9, 3), rank, judge, [(2, 1)], 100) == ((5, 9, 3), 2)
+
+
+def test_scan_of_rare_variants_in_a_large_unbalanced_study():
+    random = np.random.default_rng(6)
+    dosages = random.binomial(2, np.geomspace(2e-4, 0.5, 60)[:, None], (60, 10_000))
+    dosages[::7] = 2 - dosages[::7]
+    covariates = random.normal(size=(3, 10_000))
+    covariates[1] += 3 * dosages[-1]
+    case = 1.0 * (random.random(10_000) < expit(covariates[0] + 0.5 * dosages[-1] - 3.5))
+    found = scan_dosages(dosages.astype(np.float32), fit_null(case, covariates))
+    fits = [fit_logistic(with_intercept(covariates, 1.0 * variant), case) for variant in dosages]
+    expected = [(fit.coefficients[-1], fit.last_se) if fit else (np.nan, np.nan) for fit in fits]
+    assert 0 < fits.count(None) < 15
+    np.testing.assert_allclose(found.T, expected, rtol=2e-5, atol=2e-6)

@@ -1,0 +1,90 @@
+"""The file of a trained network or trees: versioned JSON that holds numbers, never code."""
+
+import json
+from typing import Annotated, Literal, Self
+
+import numpy as np
+from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_validator
+
+from prs_core.errors import ScoreError, TooLargeError
+from prs_core.scores.catalog import research_score
+from prs_core.scores.network import Network
+from prs_core.scores.score import Score
+from prs_core.scores.trees import Forest
+
+FORMAT = "breast-risk-score"
+VERSION = 1
+LIMIT_MB = 50
+
+
+class SavedVariant(BaseModel):
+    """One input of the model."""
+
+    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
+
+    id: str
+    chromosome: str
+    position: int = Field(ge=0, lt=2**31)
+    """0 where the variant is known by id alone."""
+    effect_allele: str = Field(min_length=1)
+    other_allele: str
+    frequency: float = Field(ge=0, le=1)
+    """Of the effect allele. Twice this stands in for a missing call."""
+    importance: float = Field(ge=0)
+    """The score's typical change per allele, from which a file's coverage is worked out."""
+
+
+class SavedScore(BaseModel):
+    """The whole file."""
+
+    model_config = ConfigDict(frozen=True, extra="forbid")
+
+    format: Literal["breast-risk-score"] = "breast-risk-score"
+    version: Literal[1] = 1
+    header: dict[str, str]
+    """The keys that a trained additive score has in its PGS Catalog header."""
+    variants: list[SavedVariant] = Field(min_length=1)
+    model: Annotated[Network | Forest, Field(discriminator="kind")]
+
+    @model_validator(mode="after")
+    def _check_inputs(self) -> Self:
+        if self.model.variant_count != len(self.variants):
+            raise ValueError("the model does not take as many variants as are listed")
+        return self
+
+
+def load_saved(data: bytes, name: str) -> Score:
+    """A saved network or trees as a score."""
+    saved = _parse(data, name)
+    variants = saved.variants
+    return research_score(
+        saved.header,
+        name,
+        ids=[each.id for each in variants],
+        chrom=[each.chromosome for each in variants],
+        pos=[each.position for each in variants],
+        effect=[each.effect_allele for each in variants],
+        other=[each.other_allele for each in variants],
+        frequencies=np.array([each.frequency for each in variants]),
+        importance=np.array([each.importance for each in variants]),
+        predict=lambda dosages: saved.model.apply(dosages.T),
+    )
+
+
+def _parse(data: bytes, name: str) -> SavedScore:
+    if len(data) > LIMIT_MB * 1_000_000:
+        raise TooLargeError(f"{name} is larger than {LIMIT_MB} MB, the limit for a saved model.")
+    try:
+        content = json.loads(data)
+    except (ValueError, RecursionError):
+        raise ScoreError(f"{name} is damaged or cut short. Save the score again.") from None
+    if not isinstance(content, dict) or content.get("format") != FORMAT:
+        raise ScoreError(f"{name} is JSON, but not a score saved by the score lab.")
+    if isinstance(version := content.get("version"), int) and version > VERSION:
+        raise ScoreError(f"{name} comes from a newer release. Update breast-risk to use it.")
+    try:
+        return SavedScore.model_validate(content)
+    except ValidationError as error:
+        first = error.errors()[0]
+        place = ".".join(map(str, first["loc"]))[:80] or "its top level"
+        raise ScoreError(f"{name} is damaged at {place}: {first['msg'][:120]}.") from None
