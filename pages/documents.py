@@ -1,3 +1,81 @@
+"""Everything that leaves the program. No input is on this screen, so no file can be stale."""
+
+import datetime
+from collections.abc import Callable
+
 import streamlit as st
 
-st.title("documents")
+from pages.common import state
+from pages.common.display import literal
+from pages.common.results import current_results
+from prs_core.assessment.relatives import FamilyReview
+from prs_core.reports.documents import DOCUMENTS
+from prs_core.visit.file import visit_bytes
+
+visit = state.current()
+
+
+def offer(label: str, name: str, make: Callable[[], bytes], icon: str = "download") -> None:
+    """A button for a file whose name says nothing of the patient."""
+    st.download_button(
+        label,
+        make,
+        f"breast-risk-{datetime.date.today().isoformat()}-{name}",
+        icon=f":material/{icon}:",
+        on_click="ignore",
+    )
+
+
+def offer_pedigree(family: FamilyReview) -> None:
+    from prs_core.figures.pedigree import pedigree_svg
+    from prs_core.pedigree import formats
+    from prs_core.pedigree.columns import Families
+
+    pedigree = family.pedigree
+    st.subheader("Pedigree", anchor=False)
+    with st.container(horizontal=True):
+        offer("Drawing (SVG)", "pedigree.svg", lambda: pedigree_svg(pedigree).encode())
+        offer(
+            "CanRisk file",
+            "pedigree.canrisk",
+            lambda: formats.visit_canrisk(pedigree, visit.history, visit.assessed_on.year),
+        )
+        offer(
+            "Table (CSV)",
+            "pedigree.csv",
+            lambda: formats.table_bytes(Families.of({"family": pedigree})),
+        )
+    if losses := formats.canrisk_losses(pedigree):
+        st.caption(literal(" ".join(losses)))
+
+
+st.title("Documents")
+left, right = st.columns(2, border=True)
+with right:
+    st.subheader("Save the visit", anchor=False)
+    st.write("Her history, family and score, without her genotypes. Reopen it from the start page.")
+    st.download_button(
+        "Save visit",
+        state.remembered(state.key("visit-file"), visit, lambda: visit_bytes(visit)),
+        f"breast-risk-{visit.assessed_on.isoformat()}-visit.json",
+        icon=":material/save:",
+        on_click=state.mark_saved,
+        disabled=visit.is_blank,
+    )
+with left:
+    st.subheader("Report", anchor=False)
+    results = current_results()
+    if results is None:
+        st.stop()
+    model = f", with {results.explained.card.label}," if results.explained else ""
+    st.write(literal(f"A page for the patient{model} and then pages for the clinician."))
+    with st.container(horizontal=True):
+        offer("Report (PDF)", "report.pdf", lambda: DOCUMENTS[".pdf"](results), "picture_as_pdf")
+        offer("FHIR R4 (JSON)", "fhir.json", lambda: DOCUMENTS[".json"](results), "data_object")
+
+st.subheader("Chart note", anchor=False)
+note = state.remembered(state.key("note"), visit, lambda: DOCUMENTS[".txt"](results))
+st.code(note.decode(), language=None, wrap_lines=True)
+offer("Chart note (text)", "note.txt", lambda: note)
+if results.family:
+    offer_pedigree(results.family)

@@ -1,3 +1,74 @@
+"""What this is, and the three ways in: a new patient, a saved visit or an example."""
+
+import datetime
+from dataclasses import replace
+from functools import partial
+
 import streamlit as st
 
-st.title("start")
+from pages.common import display, screens, state, visit_bar
+from pages.common.uploads import pick_files
+from prs_core.sources import Source
+from prs_core.visit import Visit
+
+EXAMPLES = {
+    "models-disagree": (
+        "The models disagree",
+        "52, with dense breasts, a high score and no family history.",
+    ),
+    "african-ancestry": (
+        "African ancestry",
+        "47. Her score is usual for her ancestry; a European reference would put it in the top tenth.",
+    ),
+    "paternal-history": (
+        "Cancer on her father's side",
+        "38, with breast and ovarian cancer in relatives whom Gail does not count.",
+    ),
+    "consumer-array": (
+        "A consumer DNA file",
+        "56. The file covers part of the score, so her risks come with a range.",
+    ),
+    "below-threshold": ("All models below", "44, with a low score and every question answered."),
+    "brca2-carrier": ("A known BRCA2 carrier", "41. One model applies, and the rest say why not."),
+}
+
+
+def saved_visit(source: Source) -> Visit:
+    from prs_core.visit.file import read_visit
+
+    return read_visit(source)
+
+
+def example(name: str) -> Visit:
+    visit = saved_visit(screens.ASSETS / "examples" / f"{name}.json")
+    return replace(visit, assessed_on=datetime.date.today())
+
+
+st.title("Breast cancer risk, every model side by side")
+st.write(
+    "From a woman's history, family and genotype file, breast-risk gives her risk under Gail, "
+    "BCSC-style, BRCAPRO and iCARE-Lit, with her polygenic score placed for her ancestry. "
+    "It shows where the models disagree and why, and keeps nothing unless you save it."
+)
+
+st.header("Try a synthetic example", anchor=False)
+names = list(EXAMPLES)
+for start in range(0, len(names), 3):
+    for column, name in zip(st.columns(3, border=True), names[start:], strict=False):
+        title, story = EXAMPLES[name]
+        if column.button(f"**{title}**", type="tertiary", icon=":material/play_circle:"):
+            visit_bar.switch_to(partial(example, name), "results")
+        column.write(story)
+
+st.header("Or begin a visit", anchor=False)
+new, saved = st.columns([1, 2])
+with new:
+    st.markdown(":small[A first visit]")
+    if st.button("Enter a patient", type="primary", icon=":material/person_add:", width="stretch"):
+        visit_bar.switch_to(Visit, "history")
+with saved, display.input_errors():
+    key = state.key("saved-visit")
+    if picked := pick_files("Reopen a saved visit", key, limit_mb=5):
+        del st.session_state[key]
+        visit = saved_visit(picked.sources[0])
+        visit_bar.switch_to(lambda: visit, "results")

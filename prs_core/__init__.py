@@ -1,4 +1,4 @@
-"""Breast cancer risk from history, family and genotypes. The public functions are in `api`."""
+"""Breast cancer risk from history, family and genotypes: the names below are the public ones."""
 
 import importlib
 from typing import TYPE_CHECKING, Any
@@ -6,22 +6,37 @@ from typing import TYPE_CHECKING, Any
 from prs_core.errors import InputError
 
 if TYPE_CHECKING:
-    from prs_core.api import absolute_risk, assess, band_risks, concordance, score, validate
+    from prs_core.api import absolute_risk, assess, band_risks, concordance, score
+    from prs_core.reports.training import output_files as training_files
+    from prs_core.training.run import train
+    from prs_core.training.settings import Settings as TrainingSettings
+    from prs_core.validation.entry import validate
 
 __version__ = "0.1.0"
 __all__ = [
     "InputError",
+    "TrainingSettings",
     "absolute_risk",
     "assess",
     "band_risks",
     "concordance",
     "score",
+    "train",
+    "training_files",
     "validate",
 ]
 
+_OUTSIDE_API = {
+    "TrainingSettings": ("training.settings", "Settings"),
+    "train": ("training.run", "train"),
+    "training_files": ("reports.training", "output_files"),
+    "validate": ("validation.entry", "validate"),
+}
+
 
 def __getattr__(name: str) -> Any:
-    """Load the functions, and pandas with them, only when one is asked for."""
-    if name in __all__:
-        return getattr(importlib.import_module("prs_core.api"), name)
-    raise AttributeError(f"module 'prs_core' has no attribute {name!r}")
+    """Load a function, and the libraries behind it, only when it is asked for."""
+    if name not in __all__:
+        raise AttributeError(f"module 'prs_core' has no attribute {name!r}")
+    module, attribute = _OUTSIDE_API.get(name, ("api", name))
+    return getattr(importlib.import_module(f"prs_core.{module}"), attribute)

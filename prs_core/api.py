@@ -20,9 +20,6 @@ from prs_core.scores.scoring import score_genotypes
 from prs_core.sources import Source
 from prs_core.tables import TableSource
 from prs_core.tables.patients import read_patients
-from prs_core.validation.entry import validate
-
-__all__ = ["absolute_risk", "assess", "band_risks", "concordance", "score", "validate"]
 
 Files = Source | Sequence[Source]
 

@@ -10,9 +10,10 @@ from prs_core.assessment.results import Driver
 from prs_core.fields import patient
 from prs_core.models.base import ModelCard, RiskModel
 from prs_core.models.women import Women
-from prs_core.wording import percent
+from prs_core.wording import counted, percent
 
-SCORE, PEDIGREE = "Polygenic score", "Wider family and gene tests"
+SCORE, PEDIGREE = "Polygenic score", "Pedigree"
+_RELATIVES = "Close family history"
 
 
 @dataclass(frozen=True)
@@ -26,11 +27,11 @@ class _Topic:
 # The comparisons are common answers chosen for display. No risk depends on them.
 _TOPICS = (
     _Topic("Age at first period", "13 years", {"menarche_age": 13}),
-    _Topic("Births", "two, the first at 27", {"first_birth_age": 27, "births": 2}),
+    _Topic("Birth history", "two, the first at 27", {"first_birth_age": 27, "births": 2}),
     _Topic("Age at menopause", "50 years", {"menopause_age": 50}),
-    _Topic("Biopsies", "none", {"biopsies": 0, "biopsy_result": None}),
+    _Topic("Biopsy history", "none", {"biopsies": 0, "biopsy_result": None}),
     _Topic("Breast density", "b: scattered", {"density": "b"}),
-    _Topic("Affected first-degree relatives", "none", {"first_degree_relatives": 0}),
+    _Topic(_RELATIVES, "none", {"first_degree_relatives": 0}),
     _Topic("Height", "162 cm", {"height_cm": 162}),
     _Topic("Body mass index", "22 kg/m²", {"bmi": 22}),
     _Topic("Alcohol", "none", {"alcohol_g_per_day": 0}),
@@ -51,7 +52,7 @@ def counted_topics(card: ModelCard) -> list[str]:
     """The labels of what a model counts."""
     labels = [topic.label for topic in _TOPICS if next(iter(topic.changes)) in card.inputs]
     if "pedigree" in card.needs:
-        labels += ["Affected first-degree relatives", PEDIGREE]
+        labels += [_RELATIVES, PEDIGREE]
     return labels + [SCORE] * ("score" in card.needs)
 
 
@@ -74,14 +75,16 @@ def drivers(model: RiskModel, woman: Women, risk: float) -> tuple[Driver, ...]:
             texts.append((PEDIGREE, f"{chance} chance of BRCA1/2", "no such variant"))
     ratios = risk / five_year_risks(model, others)
     found = [Driver(*t, float(r)) for t, r in zip(texts, ratios, strict=True) if not np.isnan(r)]
-    return tuple(sorted(found, key=lambda driver: -abs(np.log(driver.ratio))))
+    return tuple(sorted(found, key=lambda driver: -driver.strength))
 
 
 def _answer(topic: _Topic, history: dict[str, float | str]) -> str:
-    if topic.label == "Births":
+    if topic.label == "Birth history":
         first, births = history["first_birth_age"], history.get("births")
         if births == 0:
             return "none"
         return f"first at {first:g}" if births is None else f"{births:g}, the first at {first:g}"
+    if topic.label == _RELATIVES:
+        return counted(int(history["first_degree_relatives"]), "affected relative")
     known = [patient.answer_text(name, history[name]) for name in topic.changes if name in history]
     return ", ".join(known).lower()

@@ -1,5 +1,6 @@
 """What one model says of one woman. Screens, documents and the API all show these objects."""
 
+import math
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from enum import Enum
@@ -64,6 +65,11 @@ class Driver:
     answer: str
     compared_with: str
     ratio: float
+
+    @property
+    def strength(self) -> float:
+        """How far the ratio is from 1, in either direction."""
+        return abs(math.log(self.ratio))
 
 
 class Side(Enum):

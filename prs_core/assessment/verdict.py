@@ -4,7 +4,7 @@ import math
 from dataclasses import dataclass
 from typing import Literal
 
-from prs_core.assessment.drivers import counted_topics, known_topics
+from prs_core.assessment.drivers import SCORE, counted_topics, known_topics
 from prs_core.assessment.patient import PatientAssessment
 from prs_core.assessment.results import ModelResult, Side
 from prs_core.fields import patient
@@ -94,22 +94,26 @@ def _reasons(results: list[ModelResult]) -> tuple[str, ...]:
     """The strongest facts that some of the models ignore."""
     if len(results) < 2:
         return ()
-    drivers = sorted((d for r in results for d in r.drivers), key=lambda d: -abs(math.log(d.ratio)))
+    notable = [d for r in results for d in r.drivers if d.strength >= math.log(_NOTABLE_RATIO)]
     sentences: dict[str, str] = {}
-    for driver in drivers:
-        counting = [r for r in results if driver.topic in counted_topics(r.card)]
-        notable = abs(math.log(driver.ratio)) >= math.log(_NOTABLE_RATIO)
-        if notable and len(counting) < len(results) and driver.topic not in sentences:
-            blind = [r for r in results if driver.topic not in counted_topics(r.card)]
-            who = (
-                f"counted only by {_names(counting)}"
-                if len(counting) <= len(blind)
-                else f"ignored by {_names(blind)}"
-            )
-            direction = "raising" if driver.ratio > 1 else "lowering"
-            sentences[driver.topic] = (
-                f"{driver.topic} ({driver.answer}), {direction} her risk: {who}."
-            )
+    for driver in sorted(notable, key=lambda driver: -driver.strength):
+        if who := _who_counts(driver.topic, results):
+            effect = "raises" if driver.ratio > 1 else "lowers"
+            sentence = f"{driver.topic} ({driver.answer}) {effect} her risk, {who}."
+            sentences.setdefault(driver.topic, sentence)
     return tuple(sentences.values())[:_MOST_REASONS] or (
         "They weigh the same facts differently, and start from different population rates.",
     )
+
+
+def _who_counts(topic: str, results: list[ModelResult]) -> str:
+    """The shorter way to say it; empty if they all do. A model stands for its "+ PRS" too."""
+    if topic == SCORE:
+        without = any("score" not in result.card.needs for result in results)
+        return "but only in the models that include it" * without
+    plain = [result for result in results if not result.card.adds_to]
+    counting = [result for result in plain if topic in counted_topics(result.card)]
+    blind = [result for result in plain if topic not in counted_topics(result.card)]
+    if len(counting) <= len(blind):
+        return f"but only in {_names(counting)}"
+    return f"except in {_names(blind)}" if blind else ""

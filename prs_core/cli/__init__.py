@@ -9,8 +9,8 @@ import sys
 import typer
 
 from prs_core import __version__
-from prs_core.cli import assess, report, score, serve, validate
-from prs_core.errors import InputError
+from prs_core.cli import assess, report, score, serve, train, validate
+from prs_core.errors import InputError, WholeGenomeQuestionError
 
 app = typer.Typer(
     name="breast-risk",
@@ -24,6 +24,7 @@ app.command("score")(score.run)
 app.command("assess")(assess.run)
 app.command("report")(report.run)
 app.command("validate")(validate.run)
+app.command("train")(train.run)
 
 
 @app.callback(invoke_without_command=True)
@@ -47,7 +48,8 @@ def main(arguments: list[str] | None = None) -> None:
     try:
         app(arguments, prog_name="breast-risk")
     except InputError as error:
-        typer.echo(f"Error: {error}", err=True)
+        hint = " Add --whole-genome if it does." * isinstance(error, WholeGenomeQuestionError)
+        typer.echo(f"Error: {error}{hint}", err=True)
         sys.exit(1)
     except BrokenPipeError:  # as from `| head`
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())

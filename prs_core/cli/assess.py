@@ -39,12 +39,14 @@ def run(
     from prs_core.tables import write_csv
     from prs_core.tables.patients import read_patients
 
-    common.keep_inputs(output, [patients, pedigrees, *(genotypes or [])])
+    common.keep_inputs(output, [patients, pedigrees])
     table, scored, families = read_patients(patients, sheet=sheet), None, None
     with common.progress_bar() as progress:
         if genotypes:
+            from prs_core.genotypes.opening import paths_read
             from prs_core.scores.scoring import score_genotypes
 
+            common.keep_inputs(output, [*paths_read(genotypes), Path(score)])
             scored = score_genotypes(
                 genotypes,
                 score_options.chosen_score(score, mean, sd, reference_ancestry, odds_ratio),
@@ -61,6 +63,8 @@ def run(
     with common.output_file(output) as stream:
         write_csv(assessment.frame(table.sheet.cells), stream)
     _tell_unused(table)
+    for report in scored.reports if scored else ():
+        common.tell("\n".join(report.lines()))
     for join in joins:
         common.tell(join.summary)
     for problem in women.problems:

@@ -7,7 +7,6 @@ import typer
 
 from prs_core.cli import common
 from prs_core.cli import score_options as options
-from prs_core.errors import WholeGenomeQuestionError
 
 if TYPE_CHECKING:
     from numpy.typing import NDArray
@@ -43,13 +42,10 @@ def run(
     for path in (output, variants):
         common.keep_inputs(path, inputs)
     chosen = options.chosen_score(score, mean, sd, reference_ancestry, odds_ratio)
-    try:
-        with common.progress_bar() as progress:
-            scored = score_genotypes(
-                files, chosen, ancestry=ancestry, whole_genome=whole_genome, progress=progress
-            )
-    except WholeGenomeQuestionError as error:
-        raise WholeGenomeQuestionError(f"{error} Add --whole-genome if it does.") from None
+    with common.progress_bar() as progress:
+        scored = score_genotypes(
+            files, chosen, ancestry=ancestry, whole_genome=whole_genome, progress=progress
+        )
     for line in [*chosen.card.notes, *(line for r in scored.reports for line in r.lines())]:
         common.tell(line)
     with common.output_file(output) as stream:

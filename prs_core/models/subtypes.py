@@ -23,7 +23,7 @@ def has_own_shares(place: int) -> bool:
 def prs313_correlation() -> float:
     """The correlation of PRS313's two subtype scores, derived from European frequencies."""
     table = data.table("scores/prs313")
-    spread = np.sqrt(table["eaf"] * (1 - table["eaf"]))
+    spread = np.sqrt(table["eaf_EUR"] * (1 - table["eaf_EUR"]))
     positive, negative = table["beta_er_pos"] * spread, table["beta_er_neg"] * spread
     return float(positive @ negative / np.sqrt((positive @ positive) * (negative @ negative)))
 

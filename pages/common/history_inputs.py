@@ -1,0 +1,79 @@
+"""A widget for any declared field. Each starts empty, and empty means unknown."""
+
+import streamlit as st
+
+from pages.common import state
+from prs_core.fields import Choice, Number, patient
+from prs_core.fields.kinds import NEVER
+
+
+def ask(name: str, *, disabled: bool = False) -> None:
+    """The input for one field of the open visit's history."""
+    field = patient.FIELDS[name]
+    if isinstance(field, Number):
+        _ask_number(field, disabled)
+    else:
+        _ask_choice(field, disabled)
+
+
+def _key(name: str, shown: object) -> str:
+    """The widget's key, set to show the visit's answer, which another screen may have changed."""
+    key = state.key(f"history-{name}")
+    if key not in st.session_state or st.session_state[key] != shown:
+        st.session_state[key] = shown
+    return key
+
+
+def _ask_choice(field: Choice, disabled: bool) -> None:
+    answer = state.current().history.get(field.name)
+    key = _key(field.name, answer)
+    options = [value for value in field.values if value in field.probes or value == answer]
+
+    def keep() -> None:
+        state.answer(field.name, st.session_state[key])
+
+    if field.values == ("no", "yes"):
+        st.segmented_control(
+            field.label,
+            options,
+            format_func=field.labels.__getitem__,
+            key=key,
+            help=f"{field.help} Click the answer again to make it unknown.",
+            on_change=keep,
+        )
+        return
+    st.selectbox(
+        field.label,
+        options,
+        index=None,
+        format_func=field.labels.__getitem__,
+        key=key,
+        help=field.help,
+        on_change=keep,
+        placeholder="By her race, in the US" if field.name == "population" else "Unknown",
+        disabled=disabled,
+    )
+
+
+def _ask_number(field: Number, disabled: bool) -> None:
+    answer = state.current().history.get(field.name)
+    key = _key(field.name, None if answer == NEVER else answer)
+    # With limits, the widget would show an impossible number while keeping the old one in force.
+    st.number_input(
+        field.label + (f" ({field.unit})" if field.unit not in ("", "years") else ""),
+        value=None,
+        step=1.0,
+        format="%g",
+        key=key,
+        help=field.help,
+        on_change=lambda: state.answer(field.name, st.session_state[key]),
+        placeholder="Required" if field.required else "–" if answer == NEVER else "Unknown",
+        disabled=disabled or answer == NEVER,
+    )
+    if field.never:
+        box = _key(f"{field.name}-never", answer == NEVER)
+        st.checkbox(
+            field.never,
+            key=box,
+            on_change=lambda: state.answer(field.name, NEVER if st.session_state[box] else None),
+        )

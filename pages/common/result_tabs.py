@@ -1,0 +1,165 @@
+"""The tabs of the results screen."""
+
+import streamlit as st
+
+from pages.common import display, state
+from pages.common.display import literal
+from pages.common.results import choose_model
+from prs_core.assessment import score_curves
+from prs_core.assessment.concordance import checked_threshold
+from prs_core.errors import InputError
+from prs_core.figures import patient as figures
+from prs_core.models import population, subtypes
+from prs_core.reports import rows
+from prs_core.scores.person import PersonGenetics
+from prs_core.visit.results import VisitResults
+from prs_core.wording import threshold_percent
+
+_CONVENTIONS = {
+    "competing": "As the first breast cancer (Mavaddat 2019)",
+    "separate": "Each on its own (Gao 2022)",
+}
+
+
+def five_years(results: VisitResults) -> None:
+    """Every model's risk, and the reason of each that gives none."""
+    if numbered := results.assessment.numbered:
+        display.chart(
+            figures.five_year_chart(numbered, results.visit.threshold),
+            "Each model's 5-year risk beside the average and the threshold; the table below has "
+            "the same figures",
+        )
+        display.table(rows.model_rows(results))
+        with st.container(horizontal=True, vertical_alignment="center"):
+            st.caption(
+                "Each figure is her chance of a first invasive breast cancer. The average is the "
+                "5-year risk at her age in that model's own population. The spread between models "
+                "is not a confidence interval.",
+                width="stretch",
+            )
+            _threshold_input(results.visit.threshold)
+    for title, lines in (
+        ("Why the models differ", results.verdict.reasons),
+        ("Models that give no number", rows.refusals(results)),
+        ("Assumptions and cautions", rows.caveats(results)),
+    ):
+        if lines:
+            st.subheader(title, anchor=False)
+            display.bullets(lines)
+    known = [f"{label}: {text}" for label, text in rows.inputs(results) if text != "Unknown"]
+    st.caption("**Computed from:** " + literal(" · ".join(known)))
+
+
+def _threshold_input(threshold: float) -> None:
+    key, refused = state.key("threshold"), state.key("threshold-refused")
+
+    def keep() -> None:
+        try:
+            state.update(threshold=checked_threshold(round(st.session_state[key] / 100, 12)))
+        except InputError:
+            st.session_state[refused] = True
+
+    st.session_state[key] = round(threshold * 100, 10)
+    st.number_input(
+        "Threshold (%)",
+        step=0.1,
+        format="%g",
+        key=key,
+        on_change=keep,
+        width=150,
+        help="A 5-year risk. McCarthy 2021 compares models at 1.67%, a usual level at which to "
+        "discuss risk-reducing medication.",
+    )
+    if st.session_state.pop(refused, False):
+        st.toast("The threshold must lie between 0% and 100%, so it was not changed.")
+
+
+def over_time(results: VisitResults) -> None:
+    """Each model's cumulative risk."""
+    if numbered := results.assessment.numbered:
+        display.chart(figures.models_over_time(numbered), "Her risk from today under each model")
+        st.caption(
+            "Her chance of invasive breast cancer between today and each age, allowing for death "
+            "from other causes. Dashed lines include her polygenic score. A model's line ends "
+            "where the model does."
+        )
+    else:
+        st.write("No model gives her a risk.")
+
+
+def score_over_time(results: VisitResults, genetics: PersonGenetics) -> None:
+    """Her risk from the score alone, over the percentile bands, and by subtype."""
+    woman, result = results.assessment.woman, results.assessment.results["prs"]
+    st.subheader("Risk from her score alone", anchor=False)
+    if result.curve is None:
+        st.write(literal("No risk is given. " + " ".join(result.refusals)))
+        return
+    curves = state.remembered(
+        state.key("score-curves"),
+        id(result),
+        lambda: (result, score_curves.score_curves(woman, result)),
+    )[1]
+    left, right = st.columns(2)
+    with left:
+        display.chart(figures.score_cumulative(result, curves), "Her risk from today, by score")
+    with right:
+        display.chart(figures.score_ten_year(result, curves), "The 10-year risk at each age")
+    st.caption(
+        "Thin lines are the mean risks of women in each band of percentiles. "
+        f"Rates: {literal(curves.population)}. " + literal(" ".join(result.cautions))
+    )
+    reached = [
+        f"{threshold_percent(level)}, {meaning}: "
+        + (f"at age {age}." if (age := curves.age_reaching(level)) else "not reached by age 75.")
+        for level, meaning in score_curves.TEN_YEAR_REFERENCES.items()
+    ]
+    st.markdown("**When her score's 10-year risk reaches** these research references:")
+    display.bullets(reached)
+
+    st.subheader("By estrogen receptor (ER) status", anchor=False)
+    convention = st.session_state.get(key := state.key("subtype-convention"), "competing")
+    scores = genetics.polygenic("er_pos"), genetics.polygenic("er_neg")
+    by_subtype = score_curves.subtype_curves(woman, result.curve.ages, scores, convention)
+    if not by_subtype:
+        st.write("This score has no subtype weights, or no effect sizes for her ancestry.")
+        return
+    st.radio(
+        "Counted", _CONVENTIONS, format_func=_CONVENTIONS.__getitem__, key=key, horizontal=True
+    )
+    display.chart(figures.subtypes_over_time(by_subtype), "Her risk of each subtype from today")
+    borrowed = not subtypes.has_own_shares(int(population.of(woman)[0]))
+    st.caption(
+        "Each subtype has its own score, so the two need not add up to her overall risk."
+        + " The shares of the subtypes are those of White women in the US." * borrowed
+    )
+
+
+def drivers(results: VisitResults) -> None:
+    """For one model, what her known answers do and what her unknown ones could."""
+    threshold = results.visit.threshold
+    if shown := choose_model(results):
+        for title, table in (
+            ("What is known", rows.driver_rows(shown)),
+            ("What is not", rows.question_rows(shown, threshold)),
+        ):
+            if table:
+                st.subheader(title, anchor=False)
+                display.table(table)
+    for result in results.assessment.results.values():
+        if result.refusals and result.questions and not result.card.adds_to:
+            st.subheader(f"What would let {result.card.label} answer", anchor=False)
+            display.table(rows.question_rows(result, threshold))
+    if shown:
+        st.subheader("What each model leaves out", anchor=False)
+        display.table(rows.ignored_rows(results))
+    else:
+        st.write("No model gives her a risk.")
+
+
+def inputs(results: VisitResults) -> None:
+    """Every answer as the models read it."""
+    answers = [{"Question": label, "Answer": text} for label, text in rows.inputs(results)]
+    half = (len(answers) + 1) // 2
+    for column, part in zip(st.columns(2), (answers[:half], answers[half:]), strict=True):
+        with column:
+            display.table(part)

@@ -1,0 +1,57 @@
+"""The open visit's results, computed once for all the screens that show them."""
+
+from dataclasses import replace
+
+import streamlit as st
+
+from pages.common import screens, state
+from pages.common.display import literal
+from prs_core.assessment.results import ModelResult
+from prs_core.errors import VisitError
+from prs_core.visit.results import VisitResults, assess_visit
+
+
+def current_results() -> VisitResults | None:
+    """The results, or None after saying what her history still needs."""
+    visit = state.current()
+    try:
+        results = state.remembered(
+            state.key("results"),
+            (visit.history, visit.pedigree, visit.genetics),
+            lambda: assess_visit(visit),
+        )
+    except VisitError as error:
+        st.info(literal(error), icon=":material/info:")
+        screens.link("history", "Go to history")
+        return None
+    return replace(results, visit=visit)
+
+
+def required_results() -> VisitResults:
+    """The results, for a screen that has nothing to show without them."""
+    return current_results() or st.stop()
+
+
+def show_alerts(results: VisitResults) -> None:
+    """What the counselor must see before any number."""
+    for alert in results.alerts:
+        st.error(literal(alert), icon=":material/priority_high:")
+
+
+def choose_model(results: VisitResults, label: str = "Model") -> ModelResult | None:
+    """The one model that is explained to her, with a list from which to choose another."""
+    if results.explained is None:
+        return None
+    labels = {result.card.key: result.card.label for result in results.assessment.numbered}
+    key = state.key("explained-model")
+    st.session_state[key] = results.explained.card.key
+    st.selectbox(
+        label,
+        labels,
+        format_func=labels.__getitem__,
+        key=key,
+        on_change=lambda: state.update(explained_model=st.session_state[key]),
+        width=260,
+        help="The patient view, the medication figures and the report's first page all use it.",
+    )
+    return results.explained

@@ -1,0 +1,3 @@
+from prs_core.cli import main
+
+main()

@@ -1,0 +1,202 @@
+"""The clinician's tables as rows of text. Screens and documents print the same rows."""
+
+from collections import defaultdict
+
+from prs_core import __version__
+from prs_core.assessment.guidelines import Finding, Status
+from prs_core.assessment.medication import DrugEffect
+from prs_core.assessment.relatives import FamilyReview
+from prs_core.assessment.results import ModelResult, Risk, Span
+from prs_core.assessment.verdict import ignored
+from prs_core.fields import patient
+from prs_core.models import population
+from prs_core.pedigree.family import CANCERS, UNKNOWN
+from prs_core.visit.results import VisitResults
+from prs_core.wording import NO_NUMBER, listing, per_thousand, percent, threshold_percent
+
+Row = dict[str, str]
+
+VERSIONS = (
+    f"breast-risk {__version__}; Gail as in BCRA 2.1.2; BCSC-style (v2.0 rates, v1.0 multipliers); "
+    "BRCAPRO with 2020 penetrances; iCARE-Lit as in Py-iCARE 1.3; incidence SEER 22 2015-2019 "
+    "and CI5 XII."
+)
+
+
+def span_text(span: Span, beside: tuple[float, ...] = ()) -> str:
+    """Such as "1.20%–2.31%"."""
+    return f"{percent(span.low, beside=beside)}–{percent(span.high, beside=beside)}"
+
+
+def risk_text(risk: Risk | None, beside: tuple[float, ...] = ()) -> str:
+    """A risk with its range, if the score leaves one."""
+    if risk is None:
+        return NO_NUMBER
+    extra = f" ({span_text(risk.score_range, beside)})" if risk.score_range else ""
+    return percent(risk.value, beside=beside) + extra
+
+
+def model_rows(results: VisitResults) -> list[Row]:
+    """A row for each model that gave a number."""
+    threshold = results.visit.threshold
+    return [
+        {
+            "Model": result.card.label,
+            "5 years": risk_text(result.risks["5y"], (threshold,)),
+            "Average": percent(result.risks["5y"].average),
+            f"Against {threshold_percent(threshold)}": result.side(threshold).value,
+            "10 years": risk_text(result.risks.get("10y")),
+            "Now to age 80": risk_text(result.risks.get("to_80")),
+        }
+        for result in results.assessment.numbered
+    ]
+
+
+def _by_sentence(pairs: list[tuple[ModelResult, tuple[str, ...]]], everyone: int) -> list[str]:
+    """Each sentence once, after the models that it is about."""
+    about = defaultdict(list)
+    for result, sentences in pairs:
+        for sentence in sentences:
+            about[sentence].append(result.card.label)
+    together = defaultdict(list)
+    for sentence, labels in about.items():
+        together["Every model" if len(labels) == everyone > 1 else listing(labels)].append(sentence)
+    return [f"{labels}: {' '.join(sentences)}" for labels, sentences in together.items()]
+
+
+def refusals(results: VisitResults) -> list[str]:
+    """Why each other model gave no number. A missing input is named only if it is the sole cause."""
+    woman, everything = results.assessment.woman, results.assessment.results.values()
+    lacking = {woman.polygenic.reason[0], woman.families.reason[0]}
+    pairs = [
+        (result, tuple(text for text in result.refusals if text not in lacking) or result.refusals)
+        for result in everything
+    ]
+    return _by_sentence(pairs, len(everything))
+
+
+def caveats(results: VisitResults) -> list[str]:
+    """What each number assumes, and where it may mislead. Alerts are shown apart."""
+    alerts, numbered = results.alerts, results.assessment.numbered
+    pairs = [
+        (r, tuple(text for text in (*r.cautions, *r.assumptions) if text not in alerts))
+        for r in numbered
+    ]
+    return _by_sentence(pairs, len(numbered))
+
+
+def ignored_rows(results: VisitResults) -> list[Row]:
+    """What is known of her that each model does not count."""
+    return [
+        {
+            "Model": result.card.label,
+            "Does not count": ", ".join(ignored(results.assessment, result)).capitalize() or "–",
+        }
+        for result in results.assessment.numbered
+    ]
+
+
+def inputs(results: VisitResults) -> list[tuple[str, str]]:
+    """Every answer as the models read it, with "Unknown" where there is none."""
+    woman = results.assessment.woman
+    history, rows = woman.history(0), []
+    for field in patient.HISTORY:
+        text = patient.answer_text(field.name, history.get(field.name))
+        if field.name == "population":
+            text = patient.answer_text(field.name, population.KEYS[population.of(woman)[0]])
+        elif field.name == "biopsy_result" and history.get("biopsies") == 0:
+            text = "No biopsy"
+        elif field.name == "first_degree_relatives" and woman.families.present[0]:
+            text += " (from the pedigree)"
+        rows.append((field.label, text))
+    return rows
+
+
+def driver_rows(result: ModelResult) -> list[Row]:
+    """Her known facts, each against its comparison."""
+    return [
+        {
+            "Factor": driver.topic,
+            "Hers": driver.answer,
+            "Compared with": driver.compared_with,
+            "Effect on 5-year risk": f"× {driver.ratio:.2f}",
+        }
+        for driver in result.drivers
+    ]
+
+
+def question_rows(result: ModelResult, threshold: float) -> list[Row]:
+    """Her unanswered questions, the most telling first."""
+
+    def row(label: str, span: Span) -> Row:
+        return {
+            "Unanswered": label,
+            "5-year risk could be": span_text(span, (threshold,)),
+            f"Could cross {threshold_percent(threshold)}": "Yes"
+            if span.crosses(threshold)
+            else "No",
+        }
+
+    questions = result.questions
+    rows = [row(patient.FIELDS[question.field].label, question.span) for question in questions]
+    if result.open_span and len(rows) > 1:
+        rows.append(row("All of these together", result.open_span))
+    return rows
+
+
+def finding_rows(findings: tuple[Finding, ...], decision: str) -> list[Row]:
+    """One decision's guideline rules, those that she meets first."""
+    chosen = [finding for finding in findings if finding.rule.decision == decision]
+    chosen.sort(key=lambda finding: list(Status).index(finding.status))
+    return [
+        {
+            "Status": finding.status.value,
+            "Rule": f"{finding.rule.criterion}. {finding.rule.meaning}.",
+            "Body": finding.rule.source,
+            "Judged by": finding.basis,
+        }
+        for finding in chosen
+    ]
+
+
+def drug_rows(effects: list[DrugEffect]) -> list[Row]:
+    """Each drug's expected benefit beside its harms."""
+    rows = []
+    for effect in effects:
+        benefit = effect.excluded
+        if effect.avoided is not None and effect.avoided_range:
+            low, high = effect.avoided_range.low, effect.avoided_range.high
+            benefit = (
+                f"{per_thousand(effect.avoided)} ({per_thousand(low)} to {per_thousand(high)})"
+            )
+        rows.append(
+            {
+                "Drug": f"{effect.drug}, {effect.regimen}",
+                "Cases avoided per 1,000 in 5 years": benefit,
+                "Harms": f"{effect.harms}."
+                + f" Not with {effect.not_with}." * bool(effect.not_with),
+                "Evidence": effect.study,
+            }
+        )
+    return rows
+
+
+def carrier_chance(results: VisitResults) -> str:
+    """Her chance of a BRCA1/2 variant, with the digits that the testing rules need."""
+    limits = [f.rule.threshold for f in results.findings if f.rule.decision == "testing"]
+    return percent(results.assessment.woman.families.p_carrier[0], beside=limits)
+
+
+def affected_relatives(family: FamilyReview) -> str:
+    """The cancers and positive tests of her blood relatives, as a sentence."""
+    described = []
+    for relative in family.relatives:
+        person = relative.person
+        facts = [
+            name if at == UNKNOWN else f"{name} at {at}"
+            for cancer, name in CANCERS.items()
+            if (at := getattr(person, cancer)) is not None
+        ] + [f"{test.gene} positive" for test in person.tests if test.result == "positive"]
+        if facts:
+            described.append(f"{relative.label} ({', '.join(facts)})")
+    return f"Affected: {'; '.join(described)}." if described else "No cancers recorded."

@@ -1,0 +1,112 @@
+"""A risk in the patient's words: the outcome, the period, and always out of 1,000 women."""
+
+from prs_core.assessment.guidelines import DECISIONS, Status
+from prs_core.assessment.results import ModelResult, Risk, Side
+from prs_core.fields import patient
+from prs_core.visit.results import VisitResults
+from prs_core.wording import listing, per_thousand
+
+HORIZON_LABELS = {"5y": "Next 5 years", "10y": "Next 10 years", "to_80": "By age 80"}
+NO_FIGURE = (
+    "The models in this program were not made for someone with your age or history, so they give "
+    "no figure for you. That does not mean that your risk is low. Your counselor can explain "
+    "what applies to you."
+)
+LIMITS = (
+    "These figures describe groups of women like you. They cannot say whether you yourself will "
+    "get breast cancer.",
+    "A lower figure is no reason to skip screening, or to wait if you notice a change in a breast.",
+    "Your risk changes as you age and as your family's history changes.",
+)
+
+
+def count_of(risk: float) -> str:
+    """Such as "about 18", for a sentence that has already said "of 1,000"."""
+    return f"about {per_thousand(risk)}" if per_thousand(risk) else "fewer than 1"
+
+
+def period(horizon: str, risk: Risk) -> str:
+    """Such as "in the next 5 years", or the two ages of a longer span."""
+    if horizon == "to_80":
+        return f"between now (age {risk.from_age:g}) and age {risk.to_age:g}"
+    return f"in the next {risk.to_age - risk.from_age:.0f} years"
+
+
+def frequency(horizon: str, risk: Risk) -> str:
+    """Her risk as a natural frequency."""
+    spared = 1000 - per_thousand(risk.value)
+    rest = f"{spared} will not" if spared < 1000 else "the rest will not"
+    return (
+        f"Of 1,000 women like you, {count_of(risk.value)} will develop invasive breast cancer "
+        f"{period(horizon, risk)}, and {rest}."
+    )
+
+
+def average(risk: Risk) -> str:
+    """The average woman's, to follow `frequency`."""
+    return f"The average at your age is {count_of(risk.average)} of 1,000."
+
+
+def how_sure(results: VisitResults, shown: ModelResult, horizon: str) -> list[str]:
+    """What else she should know of the one figure that she is shown."""
+    risk, sentences = shown.risks[horizon], []
+    others = [r.risks[horizon].value for r in results.assessment.numbered if horizon in r.risks]
+    if per_thousand(min(others)) != per_thousand(max(others)):
+        sentences.append(
+            f"This figure is from the {shown.card.label} model. The {len(others)} models that "
+            f"apply to you count different things, and give {_between(min(others), max(others))}."
+        )
+    else:
+        sentences.append(f"This figure is from the {shown.card.label} model.")
+    if risk.score_range:
+        sentences.append(
+            "Your DNA file does not cover the whole score. With all of it, the figure would most "
+            f"likely be {_between(risk.score_range.low, risk.score_range.high)}."
+        )
+    if shown.questions and shown.open_span:
+        asked = [patient.FIELDS[question.field].phrase for question in shown.questions]
+        sentences.append(
+            f"Some answers are missing ({listing(asked[:3] + ['others'] * (len(asked) > 3))}). "
+            "With them, the 5-year figure could be anywhere from "
+            f"{_between(shown.open_span.low, shown.open_span.high)}."
+        )
+    if "pedigree" not in shown.card.needs and results.assessment.woman.families.overlooked[0]:
+        sentences.append("This model does not count all of your family's history.")
+    return sentences
+
+
+def _between(low: float, high: float) -> str:
+    return f"{per_thousand(low) or 'under 1'} to {max(per_thousand(high), 1)} of 1,000"
+
+
+def inherited_variant(results: VisitResults) -> list[str]:
+    """What she must know of single genes before any figure."""
+    woman = results.assessment.woman
+    if woman.history(0).get("pathogenic_variant", "no") != "no":
+        counted = "The figure below counts it." if results.explained else "No model here counts it."
+        return [f"You carry an inherited gene variant that raises breast cancer risk. {counted}"]
+    if woman.families.alert[0]:
+        return ["Your counselor has a note about your family history that these figures leave out."]
+    return []
+
+
+def score_rank(results: VisitResults) -> list[str]:
+    """Her percentile, never without saying that it is not a risk."""
+    genetics = results.visit.genetics
+    if genetics is None or (rank := genetics.shown.percentile) is None:
+        return []
+    count = "more than 99" if rank > 99 else "fewer than 1" if rank < 1 else f"about {rank:.0f}"
+    return [
+        f"Your polygenic score is higher than that of {count} of 100 {genetics.reference_group}. "
+        f"That is a rank. It is not a {min(max(round(rank), 1), 99)}% chance of cancer.",
+        "The score does not test BRCA1, BRCA2 or other single genes, and a low score does not "
+        "cancel a gene variant or a strong family history.",
+    ]
+
+
+def topics(results: VisitResults) -> list[str]:
+    """The decisions for which she meets some guideline rule, and any question left to settle."""
+    met = {f.rule.decision for f in results.findings if f.status is Status.MET}
+    listed = [label for decision, label in DECISIONS.items() if decision in met]
+    sides = {result.side(results.visit.threshold) for result in results.assessment.numbered}
+    return listed + ["The questions that are still unanswered"] * (Side.CANNOT_TELL in sides)
