@@ -35,6 +35,9 @@ def run(
     rule: Annotated[Names, _each("--rule", "NAME", "Apply a rule; mccarthy for all.")] = None,
     column: Annotated[Names, _each("--column", "FIELD=COL", "Name a field's column.")] = None,
     model: Annotated[Names, _each("--model", "KEY", "Compare only this model.")] = None,
+    whole_cohort: Annotated[
+        bool, typer.Option("--whole-cohort", help="Cases were not oversampled, however many.")
+    ] = False,
     sheet: Annotated[str | None, typer.Option(metavar="NAME", help="Of a workbook.")] = None,
     genotypes: Annotated[list[Path] | None, _each("--genotypes", "FILE", "Joined on id.")] = None,
     pedigrees: Annotated[Path | None, typer.Option(metavar="FILE", help="Joined on id.")] = None,
@@ -60,6 +63,7 @@ def run(
             scores=score or (),
             columns=dict(map(_field_and_heading, column or ())),
             joined=bool(genotypes or pedigrees),
+            whole_cohort=whole_cohort,
         )
         built = load_cohort(
             cells,

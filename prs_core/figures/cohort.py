@@ -15,6 +15,8 @@ from prs_core.validation.cohort import Cohort
 from prs_core.validation.review import level_of
 from prs_core.wording import threshold_percent
 
+_LOG_PERCENTS = [0.0001, 0.001, 0.002, 0.005, 0.01, 0.02, 0.05, 0.1, 0.2, 0.5]
+
 
 class Look(NamedTuple):
     """How a model or score appears. The label is safe to put in a chart."""
@@ -166,11 +168,14 @@ def concordance_matrix(concordance: pd.DataFrame, looks: Looks) -> Figure:
         "base": [down.index(model) - 0.46 for model in pairs["model_b"]],
         "y": [0.92] * len(pairs),
         "width": 0.96,
+        # Opaque fills with dark text read the same on a light and on a dark page.
         "marker": {
-            "color": [
-                style.tint(style.ACCENT, 0.08 + 0.55 * d / darkest) for d in pairs["discordance"]
-            ]
+            "color": (pairs["discordance"] / darkest).tolist(),
+            "colorscale": [[0, "#EEF4FA"], [1, "#6FAADB"]],
+            "cmin": 0,
+            "cmax": 1,
         },
+        "textfont": {"color": "#14202B"},
         "unselected": {"marker": {"opacity": 0.55}},
         "text": [f"{share:.1%}" for share in pairs["discordance"]],
         "textposition": "inside",
@@ -224,6 +229,3 @@ def pair_scatter(grid: pd.DataFrame, first: Look, second: Look, threshold: float
         showlegend=False,
         margin={"t": 8},
     )
-
-
-_LOG_PERCENTS = [0.0001, 0.001, 0.002, 0.005, 0.01, 0.02, 0.05, 0.1, 0.2, 0.5]

@@ -16,6 +16,12 @@ _RATIO_TICKS = [0.05, 0.1, 0.2, 0.3, 0.5, 0.7, 1, 1.2, 1.5, 2, 3, 5, 10, 20]
 _SIDE_LEGEND = {"orientation": "v", "x": 1.02, "y": 1, "yanchor": "top"}
 
 
+def _ratio_axis(title: str, shown: pd.DataFrame) -> Spec:
+    """A log axis. Plotly's own ticks read well only over a narrow range."""
+    wide = shown.max(axis=None) > 3 * shown.min(axis=None)
+    return style.axis(title, type="log", **({"tickvals": _RATIO_TICKS} if wide else {}))
+
+
 def _whiskers(value: pd.Series, rows: pd.DataFrame) -> Spec:
     above, below = (rows["high"] - value).tolist(), (value - rows["low"]).tolist()
     return {"array": above, "arrayminus": below, "thickness": 1.5, "width": 0}
@@ -61,7 +67,7 @@ def forest(
     ticks = {"tickvals": list(range(len(labels))), "ticktext": list(map(literal, labels))}
     return style.figure(
         traces,
-        xaxis=style.axis(title, **({"type": "log", "tickvals": _RATIO_TICKS} if log else {})),
+        xaxis=_ratio_axis(title, rows[["estimate", "low", "high"]]) if log else style.axis(title),
         yaxis={**ticks, "range": [len(labels) - 0.5, -0.5], "showgrid": False},
         shapes=[] if null is None else [style.rule("x", null, colour=style.NEUTRAL)],
         showlegend=bool(each > 1),
@@ -77,19 +83,20 @@ def metric_forest(rows: pd.DataFrame, metric: str, title: str, looks: Looks) -> 
     if rows["estimate"].isna().all():
         return None
     null = {"auc": 0.5, "observed_expected": 1, "or_per_sd": 1}.get(metric)
-    return forest(rows, looks, title, null=null, log=null == 1)
+    # A ratio's interval can reach zero, which a log axis cannot show.
+    return forest(rows, looks, title, null=null, log=null == 1 and not (rows["low"] <= 0).any())
 
 
-def calibration_plot(deciles: pd.DataFrame, looks: Looks) -> Figure:
-    """Observed against predicted risk by decile. Intervals show while few models do."""
-    few = deciles["model"].nunique() <= 3
+def calibration_plot(deciles: pd.DataFrame, looks: Looks, focus: str) -> Figure:
+    """Observed against predicted risk by decile: one model with intervals, the others faint."""
     traces = [
         _points(
             looks[model],
             rows["predicted"],
             rows["observed"],
             mode="lines+markers",
-            error_y=_whiskers(rows["observed"], rows) | {"visible": few},
+            error_y=_whiskers(rows["observed"], rows) | {"visible": model == focus},
+            opacity=1 if model == focus else 0.22,
             hovertemplate="Predicted %{x:.2%}, observed %{y:.2%}",
         )
         for model, rows in deciles.groupby("model", sort=False)
@@ -172,19 +179,18 @@ def band_plot(bands: pd.DataFrame, look: Look) -> Figure:
     return style.figure(
         [line(theory, bands["band"], bands["theoretical"], hovertemplate="%{y:.2f}"), observed],
         xaxis=style.axis("Percentile among controls", type="category"),
-        yaxis=style.axis("Odds ratio against 40–60%", type="log", tickvals=_RATIO_TICKS),
+        yaxis=_ratio_axis("Odds ratio against 40–60%", bands[["low", "high", "theoretical"]]),
     )
 
 
 def odds_ratio_plot(deciles: pd.DataFrame, look: Look) -> Figure:
     """One score's observed against expected odds ratios by decile."""
     ratios = np.exp(deciles[["expected", "observed"]].clip(-50, 50))
-    log = {"type": "log", "tickvals": _RATIO_TICKS}
     hover = "Expected %{x:.2f}, observed %{y:.2f}<extra></extra>"
     return style.figure(
         [_points(look, ratios["expected"], ratios["observed"], hovertemplate=hover)],
-        xaxis=style.axis("Expected odds ratio, by decile", **log),
-        yaxis=style.axis("Observed odds ratio", **log),
+        xaxis=_ratio_axis("Expected odds ratio, by decile", ratios),
+        yaxis=_ratio_axis("Observed odds ratio", ratios),
         shapes=[_diagonal(ratios.min(axis=None), ratios.max(axis=None))],
         showlegend=False,
     )

@@ -72,8 +72,10 @@ class _Report:
         yield Text(words.risk_finding(metrics, self.labels))
         shown = words.side_by_side(everyone, [*words.RISK_METRICS, "brier"], self.labels)
         yield Table(shown, words.reading_guide(self.threshold))
-        if len(deciles := self._of_everyone("calibration")):
-            yield Chart(figures.calibration_plot(deciles, looks), "Calibration.")
+        deciles = self._of_everyone("calibration")
+        for model in risks.study.predictors if len(deciles) else ():
+            caption = f"Calibration of {self.labels[model]}."
+            yield Chart(figures.calibration_plot(deciles, looks, model), caption)
         if len(roc := self._of_everyone("roc")):
             yield Chart(figures.roc_curves(roc, looks), "ROC curves.")
         for grouping in risks.groupings:

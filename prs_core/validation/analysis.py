@@ -83,6 +83,8 @@ class Analysis:
         """What a reader must know before the figures."""
         cohort = self.cohort
         notes = [SYNTHETIC_NOTICE] * cohort.synthetic + list(cohort.notes)
+        if cohort.filters:
+            notes.append(f"Filtered to {cohort.filters}.")
         if cohort.outcomes is None:
             notes.append(design.NO_OUTCOMES)
         return notes + self.models_left_out
@@ -114,6 +116,7 @@ class Analysis:
             "by": "; ".join(self.by),
             "adjust": "; ".join(self.adjust),
             "rules": "; ".join(self.cohort.rules),
+            "filters": self.cohort.filters,
             "notes": " ".join(self.notes),
         }
         return pd.DataFrame({"setting": list(facts), "value": list(map(str, facts.values()))})

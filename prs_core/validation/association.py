@@ -11,6 +11,7 @@ from scipy.special import chdtrc, ndtr, ndtri
 from prs_core.arrays import Flags, Floats
 from prs_core.errors import UndefinedStatisticError
 from prs_core.validation.estimate import Estimate, ratio, require_both
+from prs_core.validation.metrics import caution
 from prs_core.validation.regression import cox, logistic
 
 GAO_BANDS = (0, 5, 10, 20, 40, 60, 80, 90, 95, 100)
@@ -129,7 +130,7 @@ def percentile_bands(
             "low": band.odds_ratio.low,
             "high": band.odds_ratio.high,
             "theoretical": theoretical,
-            "note": band.note and f"Undefined. {band.note}",
+            "note": f"Undefined. {band.note}" if band.note else caution(band.cases),
         }
         for (low, high), band, theoretical in zip(
             pairwise(edges), bands, odds / odds[middle], strict=True

@@ -11,7 +11,7 @@ from prs_core.arrays import Flags, Floats, Integers
 from prs_core.assessment.cohort import CohortAssessment
 from prs_core.assessment.joining import Join
 from prs_core.tables import Table
-from prs_core.validation.columns import Columns
+from prs_core.validation.columns import Columns, column_label, level_label
 from prs_core.validation.outcomes import Outcomes
 
 PRS = "prs_z"
@@ -73,6 +73,8 @@ class Cohort:
     unmatched: pd.DataFrame = field(default_factory=pd.DataFrame)
     """`source`, `side` and `id` of every id that is in the table or in another file, not both."""
     notes: tuple[str, ...] = ()
+    filters: str = ""
+    """The filters in force, in words."""
 
     @cached_property
     def rows(self) -> Integers:
@@ -93,13 +95,16 @@ class Cohort:
         self, levels: Mapping[str, Sequence[str]], ages: tuple[int, int] | None = None
     ) -> "Cohort":
         """Only the women in these groups of each column, and of these ages in whole years."""
-        wanted = np.ones(len(self.table), dtype=bool)
+        wanted, said = np.ones(len(self.table), dtype=bool), []
         for name, chosen in levels.items():
             wanted &= self.columns.matching(name, chosen)
+            said.append(f"{column_label(name)}: {', '.join(level_label(name, c) for c in chosen)}")
         if ages is not None:
             age = self.columns.values("age")
             wanted &= (age >= ages[0]) & (age < ages[1] + 1)
-        return replace(self, roll=self.roll.without({"Outside the filters": ~wanted}))
+            said.append(f"Age: {ages[0]} to {ages[1]}")
+        roll = self.roll.without({"Outside the filters": ~wanted})
+        return replace(self, roll=roll, filters="; ".join(said))
 
     def results(self) -> pd.DataFrame:
         """Every row: her own columns, our models' risks, and why she is left out if she is."""
@@ -108,4 +113,4 @@ class Cohort:
         added = {"excluded": self.roll.texts()}
         if PRS in self.scores and PRS not in frame:
             added = {PRS: self.scores[PRS], **added}
-        return pd.concat([frame, pd.DataFrame(added, index=frame.index)], axis=1)
+        return frame.rename(columns={"excluded": "excluded_given"}).assign(**added)

@@ -18,7 +18,7 @@ from prs_core.validation import rules
 from prs_core.validation.cohort import PRS, Cohort, Roll
 from prs_core.validation.columns import Columns
 from prs_core.validation.layout import Layout, own_columns, type_cohort
-from prs_core.validation.metrics import attempt, stack
+from prs_core.validation.metrics import FEW_CASES, attempt, stack
 from prs_core.validation.outcomes import Outcomes, read_outcomes
 from prs_core.wording import percent
 
@@ -26,7 +26,7 @@ if TYPE_CHECKING:
     from prs_core.pedigree.columns import Families
     from prs_core.scores.scoring import ScoredPeople
 
-# No cohort has this 5-year incidence and at the same time this many times what every model says.
+# A 5-year incidence above this, and this many times every model's, suggests sampled cases.
 _SELECTED_INCIDENCE, _SELECTED_EXCESS = 0.10, 4
 
 
@@ -65,7 +65,7 @@ def build_cohort(
         if families is not None:
             relatives = {"first_degree_relatives": women.number("first_degree_relatives")}
             cohort = replace(cohort, columns=Columns(filled, relatives))
-    return _with_design(cohort)
+    return _with_design(cohort, layout.whole_cohort)
 
 
 def _with_models(cohort: Cohort, assessment: CohortAssessment, joins: Sequence[Join]) -> Cohort:
@@ -96,18 +96,21 @@ def _with_models(cohort: Cohort, assessment: CohortAssessment, joins: Sequence[J
     )
 
 
-def _with_design(cohort: Cohort) -> Cohort:
+def _with_design(cohort: Cohort, whole: bool) -> Cohort:
     """Recognise case-control data, and say what the design means for the figures."""
     outcomes = cohort.outcomes
     if outcomes is None:
         return cohort
     followed = outcomes.take(cohort.roll.included & outcomes.recorded).follow_up
-    incidence = attempt(followed.incidence, 0)[0].value if followed else np.nan
+    incidence = np.nan
+    if followed and not whole and followed.case.sum() >= FEW_CASES:
+        incidence = attempt(followed.incidence, 0)[0].value
     if _cases_were_selected(incidence, cohort.included(cohort.risks)):
         note = (
             f"The 5-year incidence would be {percent(incidence)}, over {_SELECTED_EXCESS} times "
             "what any model predicts, so the table is read as a case-control sample: a case is a "
-            "cancer at any time, and there is no absolute calibration."
+            "cancer at any time, and there is no absolute calibration. If it is a whole cohort, "
+            "say so under Columns and codes, or with --whole-cohort."
         )
         return replace(cohort, outcomes=outcomes.as_case_control(), notes=(note,))
     return replace(cohort, notes=tuple(_notes(cohort, outcomes, incidence)))

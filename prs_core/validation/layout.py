@@ -48,6 +48,8 @@ class Layout:
     headings: Mapping[str, str | None] = field(default_factory=dict)
     """By field: the heading that she chose, or None to leave the field out."""
     codes: Mapping[str, Codes] = field(default_factory=dict)
+    whole_cohort: bool = False
+    """That cases were not oversampled, however many there are."""
 
 
 def named_layout(
@@ -57,15 +59,17 @@ def named_layout(
     scores: Sequence[str],
     columns: Mapping[str, str],
     joined: bool,
+    whole_cohort: bool,
 ) -> Layout:
-    """The layout from names that a user typed. `columns` gives headings by field.
+    """The layout from names that a user typed. `columns` gives headings by field; "" for none.
 
     Our models are applied if she names no column of her own, or if other files are `joined`.
     """
     if unknown := [name for name in columns if name not in FIELDS]:
         raise TableError(f"There is no field “{unknown[0]}”. The fields are {', '.join(FIELDS)}.")
-    headings = {name: find_heading(sheet, heading) for name, heading in columns.items()}
-    return Layout(joined or not (risks or scores), tuple(risks), tuple(scores), headings)
+    headings = {name: find_heading(sheet, its) if its else None for name, its in columns.items()}
+    assess = joined or not (risks or scores)
+    return Layout(assess, tuple(risks), tuple(scores), headings, whole_cohort=whole_cohort)
 
 
 def cohort_sheet(source: TableSource, *, sheet: str | None = None) -> Sheet:

@@ -1,6 +1,7 @@
 """What became of each woman: the columns that say so, and their meaning."""
 
 import re
+import unicodedata
 from dataclasses import dataclass
 
 import numpy as np
@@ -22,7 +23,7 @@ FOLLOW_UP_YEARS = Number(
     low=0,
     help="Years from the assessment to her cancer, her death or her last contact.",
     spellings=(
-        *("time", "time years", "years", "follow-up time", "years of follow-up", "fu years"),
+        *("time", "time years", "follow-up time", "years of follow-up", "fu years"),
         *("futime", "survival time", "time to event", "person years"),
     ),
 )
@@ -139,11 +140,16 @@ def categories(cells: pd.Series | np.ndarray) -> pd.Categorical:
     names = [
         None
         if simplify(text) in UNKNOWN_WORDS
-        else first_spelling.setdefault("".join(text.casefold().split()), text)
+        else first_spelling.setdefault(_spelling(text), text)
         for text in map(str, distinct)
     ]
     ordered = sorted(first_spelling.values(), key=lambda name: name.casefold())
     return pd.Categorical([*names, None], ordered)[place]
+
+
+def _spelling(text: str) -> str:
+    """Gentler than `simplify`, under which "1.5" and "15" would be one group."""
+    return "".join(unicodedata.normalize("NFKC", text).casefold().split()).rstrip(".")
 
 
 def _er_status(subtype: str) -> str | None:

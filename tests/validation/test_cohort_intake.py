@@ -105,7 +105,7 @@ def test_er_status_is_read_from_the_subtype(subtype, status):
 
 
 def test_a_column_used_only_for_groups_may_have_any_codes():
-    sheet = sheet_of("case,race,Site,r", "1,7,north,0.1", "0,9,North ,0.1", "0,,South,0.1")
+    sheet = sheet_of("case,race,Site,r", "1,7,north,0.1", "0,9,North. ,0.1", "0,,South,0.1")
     columns = build_cohort(sheet, MINE).columns
     assert columns.grouping("race").categories.tolist() == ["7", "9"]
     assert columns.grouping(columns.resolve("SITE")).tolist() == ["north", "north", "South"]
@@ -127,6 +127,9 @@ def test_case_control_data_gets_no_absolute_calibration():
         assert tables["calibration"].empty
         assert tables["decision_curve"].empty
         assert "no absolute calibration" in tables["settings"]["value"].iloc[-1]
+    for table, whole in ((sampled, True), (sampled.head(25), False)):
+        metrics = validate(table, risks="risk_a", bootstrap=0, whole_cohort=whole)["metrics"]
+        assert "observed_expected" in set(metrics["metric"])
 
 
 def test_rows_without_an_outcome_or_a_risk_are_counted_and_change_nothing():

@@ -1,0 +1,163 @@
+"""The validation screen's tabs on risk models."""
+
+import pandas as pd
+import streamlit as st
+
+from pages.common import cohort_view, display
+from pages.common.cohort_view import View
+from pages.common.display import literal
+from prs_core.figures import validation as figures
+from prs_core.figures.cohort import looks_of
+from prs_core.reports import cohort_text
+from prs_core.validation.analysis import Analysis
+from prs_core.validation.columns import column_label
+from prs_core.validation.curves import risk_cuts
+from prs_core.validation.metrics import EVERYONE
+from prs_core.validation.review import group_label
+from prs_core.validation.risks import RiskValidation
+from prs_core.wording import listing, threshold_percent
+
+_UNDEFINED = "This cannot be drawn for these women: there are no cases, or nobody reached 5 years."
+
+
+def show(view: View, analysis: Analysis) -> None:
+    """The finding, then a tab for each question."""
+    with display.progress_bar() as progress:
+        risks = analysis.risks(progress)
+    if risks is None:
+        st.info("Choose at least one model under Settings.")
+        return
+    cohort_view.finding(cohort_text.risk_finding(risks.main_metrics, view.cohort.labels))
+    for note in analysis.models_left_out:
+        st.caption(literal(note))
+    parts = {
+        "Overall": _overall,
+        "Calibration": _calibration,
+        "Discrimination": _discrimination,
+        "By group": _by_group,
+        "Usefulness": _usefulness,
+        "Who counts": lambda view, _: cohort_view.who_counts(view, analysis.risk_design),
+    }
+    if not risks.groups[0].calibrated:
+        del parts["Calibration"]
+    cohort_view.tabs(parts, view.key("risk-tab"), view, risks)
+
+
+def _everyone(risks: RiskValidation) -> pd.DataFrame:
+    return risks.main_metrics[risks.main_metrics["group"] == EVERYONE]
+
+
+def _overall(view: View, risks: RiskValidation) -> None:
+    cohort, rows = view.cohort, _everyone(risks)
+    cohort_view.text_table(cohort_text.side_by_side(rows, cohort_text.RISK_METRICS, cohort.labels))
+    st.caption(cohort_text.reading_guide(view.threshold))
+    rows = rows.assign(label=rows["model"].map(cohort.labels))
+    for column, metric in zip(st.columns(2), ("auc", "observed_expected"), strict=True):
+        with column:
+            cohort_view.forest(view, rows, metric)
+    cohort_view.download(risks.main_metrics, cohort, "metrics")
+    box = cohort_view.on_request("Further statistics", view.key("further-risks"))
+    if box.open:
+        with box:
+            cohort_view.summary(
+                risks.further_metrics, cohort, "further_metrics", without=("group",)
+            )
+            if len(risks.fit_tests):
+                cohort_view.summary(risks.fit_tests, cohort, "fit_tests", without=("group",))
+
+
+def _group(view: View, names: list[str], name: str) -> str:
+    return st.selectbox("Women", names, format_func=group_label, width=320, key=view.key(name))
+
+
+def _calibration(view: View, risks: RiskValidation) -> None:
+    cohort = view.cohort
+    with st.container(horizontal=True):
+        model = cohort_view.one_of(view, "Model", list(risks.study.predictors), "calibrated-model")
+        group = _group(view, [each.name for each in risks.groups if each.calibrated], "calibrated")
+    deciles = risks.curve("calibration", group)
+    if deciles.empty:
+        st.caption(_UNDEFINED)
+        return
+    display.chart(
+        figures.calibration_plot(deciles, looks_of(cohort), model), "Observed and predicted risk"
+    )
+    if deciles["note"].any():
+        st.caption("Some deciles have few cases, so their points are uncertain.")
+    cohort_view.download(deciles, cohort, "calibration")
+    st.subheader("Incidence by risk group")
+    incidence = risks.curve("incidence", group)
+    figure = figures.incidence_curves(incidence[incidence["model"] == model])
+    display.chart(figure, "Observed and predicted cumulative incidence by risk group")
+    cohort_view.download(incidence, cohort, "incidence")
+
+
+def _discrimination(view: View, risks: RiskValidation) -> None:
+    group = _group(view, [group.name for group in risks.groups], "discriminated")
+    roc = risks.curve("roc", group)
+    if roc.empty:
+        st.caption(_UNDEFINED)
+        return
+    display.chart(figures.roc_curves(roc, looks_of(view.cohort)), "ROC curves")
+    cohort_view.download(roc, view.cohort, "roc")
+    if len(risks.study.predictors) > 1:
+        st.subheader("Do the models' AUCs differ?")
+        tests = risks.comparisons.query("between == 'models' and method == 'bootstrap'")
+        tests = tests[tests["within"] == group].sort_values("p")
+        cohort_view.summary(
+            tests, view.cohort, "model_comparisons", without=("between", "within", "method")
+        )
+
+
+def _by_group(view: View, risks: RiskValidation) -> None:
+    if not risks.groupings:
+        st.caption("Choose the columns to group by under Settings.")
+        return
+    cohort = view.cohort
+    with st.container(horizontal=True):
+        grouping = st.selectbox(
+            "Group by", risks.groupings, format_func=column_label, width=320, key=view.key("by")
+        )
+        rows = cohort_text.in_grouping(risks.main_metrics, grouping)
+        offered = [name for name in cohort_text.RISK_METRICS if (rows["metric"] == name).any()]
+        metric = st.segmented_control(
+            "Statistic",
+            offered,
+            default="auc",
+            required=True,
+            format_func=cohort_text.metric_name,
+            key=view.key(f"statistic-{len(offered)}"),
+        )
+    cohort_view.forest(view, rows, metric)
+    st.caption("Lines are 95% intervals. An open marker rests on few cases.")
+    with st.expander("The figures"):
+        cohort_view.text_table(cohort_text.side_by_side(rows, offered, cohort.labels))
+        cohort_view.download(rows.drop(columns="label"), cohort, "group_metrics")
+    box = cohort_view.on_request("Do the groups' AUCs differ?", view.key("group-tests"))
+    if box.open and len(tests := risks.comparisons):
+        with box:
+            tests = tests[(tests["between"] == "groups") & tests["first"].isin(rows["group"])]
+            cohort_view.summary(tests, cohort, "group_comparisons", without=("between", "method"))
+
+
+def _usefulness(view: View, risks: RiskValidation) -> None:
+    cohort = view.cohort
+    if len(benefits := risks.curve("decision_curve")):
+        figure = figures.decision_curves(benefits, looks_of(cohort), view.threshold)
+        display.chart(figure, "Net benefit by threshold")
+        st.caption("A model helps at the thresholds where its curve lies above both grey lines.")
+        cohort_view.download(benefits, cohort, "decision_curve")
+        with st.expander("Brier scores"):
+            brier = _everyone(risks).query("metric == 'brier'")
+            cohort_view.summary(brier, cohort, "brier", without=("group",))
+    if len(moves := risks.curve("reclassification")):
+        st.subheader("Reclassification")
+        old = cohort_view.one_of(view, "Moving from", list(dict.fromkeys(moves["old"])), "old")
+        cuts = listing(map(threshold_percent, risk_cuts(view.threshold)))
+        st.caption(
+            f"Categories are cut at {cuts}; “continuous” counts any change. The net "
+            "reclassification improvement (NRI) is cases moved up plus controls moved down, net."
+        )
+        cohort_view.summary(
+            moves[moves["old"] == old], cohort, "reclassification", without=("group", "old")
+        )
