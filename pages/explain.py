@@ -31,7 +31,7 @@ def show_figure(results: VisitResults) -> None:
         column.markdown(f"**{title}: {count}**")
         column.image(svg.icon_array(value), width="stretch", alt=f"{title}: {count} are marked")
     st.subheader("Your risk over the years", anchor=False)
-    display.chart(her_curve(shown, you="Women like you"), "Your risk from today, and the average")
+    display.chart(her_curve(shown), "Your risk from today, and the average")
     st.subheader("How sure is this?", anchor=False)
     display.bullets(sentences.how_sure(results, shown, horizon))
 

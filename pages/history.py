@@ -8,16 +8,10 @@ from pages.common.history_inputs import ask
 from prs_core.fields import patient
 from prs_core.models.women import Women
 
-ROWS = {
-    "Births and periods": ("menarche_age", "first_birth_age", "births", "menopause_age"),
-    "Breasts and family": ("biopsies", "biopsy_result", "density", "first_degree_relatives"),
-}
-ABOUT_HER = ("age", "race")
-OPTIONAL = [
-    field.name
-    for field in patient.HISTORY
-    if field.name not in {*ABOUT_HER, *patient.ELIGIBILITY, *sum(ROWS.values(), ())}
-]
+REPRODUCTIVE = ("menarche_age", "first_birth_age", "births", "menopause_age")
+BREASTS_AND_FAMILY = ("biopsies", "biopsy_result", "density", "first_degree_relatives")
+PLACED = {"age", "race", *patient.ELIGIBILITY, *REPRODUCTIVE, *BREASTS_AND_FAMILY, "population"}
+OPTIONAL = (*(field.name for field in patient.HISTORY if field.name not in PLACED), "population")
 
 visit = state.current()
 problems = Women.one(visit.history).problems
@@ -35,13 +29,19 @@ def ask_in(column: st.delta_generator.DeltaGenerator, name: str) -> None:
                 st.error(literal(problem.text))
 
 
+def ask_all(names: tuple[str, ...], across: int = 3) -> None:
+    for start in range(0, len(names), across):
+        for column, name in zip(st.columns(across), names[start:], strict=False):
+            ask_in(column, name)
+
+
 def answer_no_to_all() -> None:
     """Only what is still unknown: a yes is never overwritten."""
     state.update(history=dict.fromkeys(patient.ELIGIBILITY, "no") | dict(state.current().history))
 
 
 st.title("History")
-st.caption("Leave an answer empty if it is not known. Empty is never taken for “no” in silence.")
+st.caption("Leave an answer empty if it is not known. The results say what it could change.")
 
 label, age, race = st.columns([2, 1, 2])
 label_key = state.key("label")
@@ -68,24 +68,19 @@ with st.container(border=True):
             on_click=answer_no_to_all,
             disabled=all(name in visit.history for name in patient.ELIGIBILITY),
         )
-    for start in (0, 3):
-        for column, name in zip(st.columns(3), patient.ELIGIBILITY[start:], strict=False):
-            ask_in(column, name)
+    ask_all(patient.ELIGIBILITY)
 
-for title, names in ROWS.items():
-    with st.container(border=True):
-        st.subheader(title, anchor=False)
-        for column, name in zip(
-            st.columns(len(names), vertical_alignment="top"), names, strict=True
-        ):
-            ask_in(column, name)
+with st.container(border=True):
+    st.subheader("Periods and births", anchor=False)
+    ask_all(REPRODUCTIVE, across=4)
+
+with st.container(border=True):
+    st.subheader("Breasts and close family", anchor=False)
+    ask_all(BREASTS_AND_FAMILY)
 
 with st.container(border=True):
     st.subheader("Optional: body, habits and country", anchor=False)
     st.caption("Only iCARE-Lit reads these; the population rates also serve the polygenic score.")
-    ordered = sorted(OPTIONAL, key=lambda name: name == "population")
-    for start in range(0, len(ordered), 3):
-        for column, name in zip(st.columns(3), ordered[start:], strict=False):
-            ask_in(column, name)
+    ask_all(OPTIONAL)
 
 screens.onward("family", "genotypes", "results")

@@ -9,7 +9,7 @@ from prs_core.assessment import guidelines, medication, what_if
 from prs_core.figures.patient import what_if_chart
 from prs_core.reports import rows
 from prs_core.reports.sentences import count_of
-from prs_core.wording import percent
+from prs_core.wording import counted, percent
 
 st.title("Options")
 results = required_results()
@@ -36,8 +36,15 @@ def show_guidelines() -> None:
             continue
         met = sum(row["Status"] == guidelines.Status.MET.value for row in table)
         st.subheader(title + f" :orange-badge[{met} met]" * bool(met), anchor=False)
-        display.table(table, bold=(guidelines.Status.MET.value,))
-        st.caption(literal(" ".join(guidelines.notes(assessment, results.findings, decision))))
+        settled = (guidelines.Status.NOT_MET.value, guidelines.Status.NOT_JUDGED.value)
+        if open_rules := [row for row in table if row["Status"] not in settled]:
+            display.table(open_rules, bold=(guidelines.Status.MET.value,))
+        for status in settled:
+            if rest := [row for row in table if row["Status"] == status]:
+                with st.expander(f"{status}: {counted(len(rest), 'rule')}"):
+                    display.table([dict(list(row.items())[1:]) for row in rest])
+        if notes := guidelines.notes(assessment, results.findings, decision):
+            st.caption(literal(" ".join(notes)))
     st.caption("Second-hand: the figure was read in a summary, not in the body's own text.")
 
 

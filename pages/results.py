@@ -8,19 +8,18 @@ from pages.common.results import required_results, show_alerts
 
 ICONS = {"disagree": "call_split", "above": "arrow_upward", "below": "arrow_downward"}
 
-st.title("Results")
+with st.container(horizontal=True, vertical_alignment="center"):
+    st.title("Results", width="stretch")
+    result_tabs.threshold_input()
 results = required_results()
 show_alerts(results)
 
 verdict = results.verdict
 box = st.warning if verdict.kind in ("above", "disagree") else st.info
-lines = [f"- {literal(line)}" for line in verdict.details]
+lines = [f"**{literal(verdict.headline)}**", *map(literal, verdict.unsettled)]
 if verdict.kind == "disagree":
-    lines += [f"- **Why:** {literal(line)}" for line in verdict.reasons[:2]]
-box(
-    "\n".join([f"**{literal(verdict.headline)}**", "", *lines]),
-    icon=f":material/{ICONS.get(verdict.kind, 'help')}:",
-)
+    lines.insert(1, literal(" ".join(verdict.reasons[:2])))
+box("  \n".join(lines), icon=f":material/{ICONS.get(verdict.kind, 'help')}:")
 
 five_years, over_time, score, family, drivers, inputs = st.tabs(
     ["5-year risk", "Over time", "Polygenic score", "Family", "What drives it", "Inputs used"],

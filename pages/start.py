@@ -14,22 +14,28 @@ from prs_core.visit import Visit
 EXAMPLES = {
     "models-disagree": (
         "The models disagree",
-        "52, with dense breasts, a high score and no family history.",
+        "Aged 52, with dense breasts, a high score and no family history.",
     ),
     "african-ancestry": (
         "African ancestry",
-        "47. Her score is usual for her ancestry; a European reference would put it in the top tenth.",
+        "Aged 47. A European reference would wrongly put her score in the top tenth.",
     ),
     "paternal-history": (
         "Cancer on her father's side",
-        "38, with breast and ovarian cancer in relatives whom Gail does not count.",
+        "Aged 38, with breast and ovarian cancer in relatives whom Gail does not count.",
     ),
     "consumer-array": (
         "A consumer DNA file",
-        "56. The file covers part of the score, so her risks come with a range.",
+        "Aged 56. The file covers part of the score, so her risks come with a range.",
     ),
-    "below-threshold": ("All models below", "44, with a low score and every question answered."),
-    "brca2-carrier": ("A known BRCA2 carrier", "41. One model applies, and the rest say why not."),
+    "below-threshold": (
+        "All models below",
+        "Aged 44, with a low score and no risk factor that stands out.",
+    ),
+    "brca2-carrier": (
+        "A known BRCA2 carrier",
+        "Aged 41. One model applies to her, and the rest say why they do not.",
+    ),
 }
 
 
@@ -56,7 +62,7 @@ names = list(EXAMPLES)
 for start in range(0, len(names), 3):
     for column, name in zip(st.columns(3, border=True), names[start:], strict=False):
         title, story = EXAMPLES[name]
-        if column.button(f"**{title}**", type="tertiary", icon=":material/play_circle:"):
+        if column.button(title, icon=":material/play_arrow:", width="stretch"):
             visit_bar.switch_to(partial(example, name), "results")
         column.write(story)
 

@@ -7,13 +7,13 @@ from prs_core.fields import Choice, Number, patient
 from prs_core.fields.kinds import NEVER
 
 
-def ask(name: str, *, disabled: bool = False) -> None:
+def ask(name: str) -> None:
     """The input for one field of the open visit's history."""
     field = patient.FIELDS[name]
     if isinstance(field, Number):
-        _ask_number(field, disabled)
+        _ask_number(field)
     else:
-        _ask_choice(field, disabled)
+        _ask_choice(field)
 
 
 def _key(name: str, shown: object) -> str:
@@ -24,7 +24,7 @@ def _key(name: str, shown: object) -> str:
     return key
 
 
-def _ask_choice(field: Choice, disabled: bool) -> None:
+def _ask_choice(field: Choice) -> None:
     answer = state.current().history.get(field.name)
     key = _key(field.name, answer)
     options = [value for value in field.values if value in field.probes or value == answer]
@@ -50,12 +50,17 @@ def _ask_choice(field: Choice, disabled: bool) -> None:
         key=key,
         help=field.help,
         on_change=keep,
-        placeholder="By her race, in the US" if field.name == "population" else "Unknown",
-        disabled=disabled,
+        placeholder=_placeholder(field.name),
     )
 
 
-def _ask_number(field: Number, disabled: bool) -> None:
+def _placeholder(name: str) -> str:
+    if name == "biopsy_result" and state.current().history.get("biopsies") == 0:
+        return "No biopsy"
+    return "By her race, in the US" if name == "population" else "Unknown"
+
+
+def _ask_number(field: Number) -> None:
     answer = state.current().history.get(field.name)
     key = _key(field.name, None if answer == NEVER else answer)
     # With limits, the widget would show an impossible number while keeping the old one in force.
@@ -68,7 +73,7 @@ def _ask_number(field: Number, disabled: bool) -> None:
         help=field.help,
         on_change=lambda: state.answer(field.name, st.session_state[key]),
         placeholder="Required" if field.required else "–" if answer == NEVER else "Unknown",
-        disabled=disabled or answer == NEVER,
+        disabled=answer == NEVER,
     )
     if field.never:
         box = _key(f"{field.name}-never", answer == NEVER)

@@ -10,6 +10,7 @@ def main() -> None:
     """Draw the frame and run the chosen screen."""
     st.set_page_config("breast-risk", screens.ASSETS / "icon.svg", "wide", 230)
     st.logo(screens.ASSETS / "logo.svg", size="large", icon_image=screens.ASSETS / "icon.svg")
+    st.html(screens.ASSETS / "style.css")
     menu = {title: list(map(screens.page, names)) for title, names in screens.SECTIONS.items()}
     chosen = st.navigation(menu, expanded=True)
     with st.sidebar:

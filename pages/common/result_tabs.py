@@ -30,16 +30,14 @@ def five_years(results: VisitResults) -> None:
             "the same figures",
         )
         display.table(rows.model_rows(results))
-        with st.container(horizontal=True, vertical_alignment="center"):
-            st.caption(
-                "Each figure is her chance of a first invasive breast cancer. The average is the "
-                "5-year risk at her age in that model's own population. The spread between models "
-                "is not a confidence interval.",
-                width="stretch",
-            )
-            _threshold_input(results.visit.threshold)
+        st.caption(
+            "Each figure is her chance of a first invasive breast cancer. The average is the "
+            "5-year risk at her age in that model's own population. The spread between models "
+            "is not a confidence interval."
+        )
+    disagree = results.verdict.kind == "disagree"  # then the verdict has given the reasons
     for title, lines in (
-        ("Why the models differ", results.verdict.reasons),
+        ("Why the figures differ", () if disagree else results.verdict.reasons),
         ("Models that give no number", rows.refusals(results)),
         ("Assumptions and cautions", rows.caveats(results)),
     ):
@@ -50,7 +48,8 @@ def five_years(results: VisitResults) -> None:
     st.caption("**Computed from:** " + literal(" · ".join(known)))
 
 
-def _threshold_input(threshold: float) -> None:
+def threshold_input() -> None:
+    """The 5-year risk at which the models are compared."""
     key, refused = state.key("threshold"), state.key("threshold-refused")
 
     def keep() -> None:
@@ -59,16 +58,21 @@ def _threshold_input(threshold: float) -> None:
         except InputError:
             st.session_state[refused] = True
 
-    st.session_state[key] = round(threshold * 100, 10)
+    st.session_state[key] = round(state.current().threshold * 100, 10)
+    st.markdown(
+        "Threshold (%)",
+        width="content",
+        help="A 5-year risk. McCarthy 2021 compares models at 1.67%, a usual level at which to "
+        "discuss risk-reducing medication.",
+    )
     st.number_input(
         "Threshold (%)",
         step=0.1,
         format="%g",
         key=key,
         on_change=keep,
-        width=150,
-        help="A 5-year risk. McCarthy 2021 compares models at 1.67%, a usual level at which to "
-        "discuss risk-reducing medication.",
+        width=130,
+        label_visibility="collapsed",
     )
     if st.session_state.pop(refused, False):
         st.toast("The threshold must lie between 0% and 100%, so it was not changed.")
@@ -117,7 +121,8 @@ def score_over_time(results: VisitResults, genetics: PersonGenetics) -> None:
     display.bullets(reached)
 
     st.subheader("By estrogen receptor (ER) status", anchor=False)
-    convention = st.session_state.get(key := state.key("subtype-convention"), "competing")
+    key = state.key("subtype-convention")
+    convention = st.session_state.get(key, "competing")
     scores = genetics.polygenic("er_pos"), genetics.polygenic("er_neg")
     by_subtype = score_curves.subtype_curves(woman, result.curve.ages, scores, convention)
     if not by_subtype:

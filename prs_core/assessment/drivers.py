@@ -12,7 +12,7 @@ from prs_core.models.base import ModelCard, RiskModel
 from prs_core.models.women import Women
 from prs_core.wording import counted, percent
 
-SCORE, PEDIGREE = "Polygenic score", "Pedigree"
+SCORE, PEDIGREE = "Polygenic score", "Wider family history"
 _RELATIVES = "Close family history"
 
 

@@ -71,6 +71,11 @@ class Driver:
         """How far the ratio is from 1, in either direction."""
         return abs(math.log(self.ratio))
 
+    @property
+    def notable(self) -> bool:
+        """Whether it is worth naming in a sentence."""
+        return self.strength >= math.log(1.15)
+
 
 class Side(Enum):
     """Where a model puts her 5-year risk. The values are shown as they stand."""

@@ -1,6 +1,5 @@
 """Whether the models agree about one woman, in plain sentences. They are never averaged."""
 
-import math
 from dataclasses import dataclass
 from typing import Literal
 
@@ -10,7 +9,6 @@ from prs_core.assessment.results import ModelResult, Side
 from prs_core.fields import patient
 from prs_core.wording import listing, threshold_percent
 
-_NOTABLE_RATIO = 1.15
 _MOST_REASONS = 3
 
 
@@ -20,8 +18,10 @@ class Verdict:
 
     kind: Literal["above", "below", "disagree", "undecided", "none"]
     headline: str
-    details: tuple[str, ...]
-    """Which models stand where, and which questions would settle the rest."""
+    sides: tuple[str, ...]
+    """Which models are on each side, unless all are on one."""
+    unsettled: tuple[str, ...]
+    """Which are on neither, and what would settle them."""
     reasons: tuple[str, ...]
     """Why the models differ: facts that some count and others ignore."""
 
@@ -30,22 +30,23 @@ def verdict(assessment: PatientAssessment, threshold: float) -> Verdict:
     """A model that gives no number is on neither side."""
     results, at = assessment.numbered, threshold_percent(threshold)
     if not results:
-        return Verdict("none", "No model gives her a risk.", _why_none(assessment), ())
+        return Verdict("none", "No model gives her a risk.", (), _why_none(assessment), ())
     on = {side: [r for r in results if r.side(threshold) is side] for side in Side}
     above, below = on[Side.ABOVE], on[Side.BELOW]
-    details = [
+    sides = tuple(
         f"{side.value} {at}: {_names(on[side])}."
         for side in (Side.ABOVE, Side.BELOW)
         if 0 < len(on[side]) < len(results)
-    ]
+    )
+    unsettled = []
     if close := on[Side.TOO_CLOSE]:
-        details.append(
+        unsettled.append(
             f"Too close to call, given the variants that her file lacks: {_names(close)}."
         )
     if waiting := on[Side.CANNOT_TELL]:
         asked = dict.fromkeys(q.field for r in waiting for q in r.deciding_questions(threshold))
         questions = listing(patient.FIELDS[name].phrase for name in asked)
-        details.append(f"Cannot tell yet: {_names(waiting)}. Ask about {questions}.")
+        unsettled.append(f"Cannot tell yet: {_names(waiting)}. Ask about {questions}.")
 
     kind: Literal["above", "below", "disagree", "undecided"]
     if above and below:
@@ -60,7 +61,7 @@ def verdict(assessment: PatientAssessment, threshold: float) -> Verdict:
         kind = "undecided"
         opening = "Cannot tell yet" if waiting else "Too close to call"
         headline = f"{opening}: her 5-year risk could be on either side of {at}."
-    return Verdict(kind, headline, tuple(details), _reasons(results))
+    return Verdict(kind, headline, sides, tuple(unsettled), _reasons(results))
 
 
 def ignored(assessment: PatientAssessment, result: ModelResult) -> list[str]:
@@ -94,7 +95,7 @@ def _reasons(results: list[ModelResult]) -> tuple[str, ...]:
     """The strongest facts that some of the models ignore."""
     if len(results) < 2:
         return ()
-    notable = [d for r in results for d in r.drivers if d.strength >= math.log(_NOTABLE_RATIO)]
+    notable = [d for r in results for d in r.drivers if d.notable]
     sentences: dict[str, str] = {}
     for driver in sorted(notable, key=lambda driver: -driver.strength):
         if who := _who_counts(driver.topic, results):

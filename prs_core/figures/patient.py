@@ -12,7 +12,7 @@ from prs_core.assessment.what_if import Scenario
 from prs_core.figures import style
 from prs_core.figures.style import Spec
 from prs_core.models.score_bands import BANDS, SCREENING_AGES
-from prs_core.wording import percent, threshold_percent
+from prs_core.wording import per_thousand, percent, threshold_percent
 
 _SCENARIO_LINES = [(style.SERIES[i], ("dash", "dashdot")[i % 2]) for i in (0, 1, 4, 3, 6, 7)]
 
@@ -77,7 +77,7 @@ def five_year_chart(results: Sequence[ModelResult], threshold: float) -> Figure:
         shapes=[style.rule("x", threshold, f"Threshold {threshold_percent(threshold)}")],
         annotations=figures,
         margin={"r": 64},
-        height=105 + 29 * len(results),
+        height=100 + 27 * len(results),
     )
 
 
@@ -98,19 +98,34 @@ def models_over_time(results: Sequence[ModelResult]) -> Figure:
     return _over_time(traces, "Risk from today", legend=side, height=380)
 
 
-def her_curve(result: ModelResult, *, you: str = "Her risk") -> Figure:
-    """One model's cumulative risk beside the average woman's, with the last values labelled."""
+def her_curve(result: ModelResult) -> Figure:
+    """For the patient: her curve beside the average woman's, out of 1,000 as in the sentences."""
     curve = result.curve
     assert curve is not None
+    traces = [
+        *_hers(curve, "Women like you", result.card.colour),
+        _average(curve.ages, curve.average),
+    ]
+    for trace in traces:
+        trace["y"] = [risk * 1000 for risk in trace["y"]]
+        trace["hovertemplate"] = (
+            trace["hovertemplate"] and "By %{x}: %{y:.0f} of 1,000<extra></extra>"
+        )
     ends = [
-        _end_label(risks, f"{percent(risks[-1])} by {curve.ages[-1]:g}")
+        _end_label(risks * 1000, f"{per_thousand(risks[-1])} by age {curve.ages[-1]:g}")
         for risks in (curve.risk, curve.average)
     ]
     if abs(curve.risk[-1] / curve.average[-1] - 1) < 0.08:
         above = 1 if curve.risk[-1] >= curve.average[-1] else -1
         ends[0]["yshift"], ends[1]["yshift"] = 8 * above, -8 * above
-    traces = [*_hers(curve, you, result.card.colour), _average(curve.ages, curve.average)]
-    return _over_time(traces, "Risk from today", annotations=ends, margin={"r": 96})
+    return style.figure(
+        traces,
+        xaxis=style.axis("Age", range=curve.ages[[0, -1]].tolist(), fixedrange=True),
+        yaxis=style.axis("Women with breast cancer, of 1,000", rangemode="tozero", fixedrange=True),
+        annotations=ends,
+        margin={"r": 110},
+        font={"size": 15},
+    )
 
 
 def score_cumulative(result: ModelResult, curves: ScoreCurves) -> Figure:

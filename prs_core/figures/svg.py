@@ -5,7 +5,7 @@ import math
 from prs_core.arrays import Floats
 from prs_core.assessment.results import Curve
 from prs_core.figures import style
-from prs_core.wording import per_thousand, percent
+from prs_core.wording import per_thousand
 
 _COLUMNS, _ROWS = 50, 20
 _CELL_WIDTH, _CELL_HEIGHT = 10, 14
@@ -38,8 +38,8 @@ def icon_array(risk: float) -> str:
 
 
 def risk_curve(curve: Curve, colour: str) -> str:
-    """Her cumulative risk beside the average woman's, for white paper."""
-    width, height, left, right, top, bottom = 640, 190, 42, 500, 10, 154
+    """Her cumulative risk beside the average woman's, out of 1,000, for white paper."""
+    width, height, left, right, top, bottom = 640, 190, 34, 490, 10, 154
     highest = max(curve.average[-1], (curve.risk if curve.high is None else curve.high)[-1])
     step = next(s for s in (0.001, 0.002, 0.005, 0.01, 0.02, 0.05, 0.1, 0.2) if highest <= 5 * s)
     steps = math.ceil(highest / step)
@@ -60,7 +60,7 @@ def risk_curve(curve: Curve, colour: str) -> str:
     parts = []
     for level in (step * count for count in range(steps + 1)):
         parts.append(f'<path d="M{left} {y(level)}H{right}" stroke="#DDE1E6"/>')
-        parts.append(text(left - 6, y(level) + 4, f"{level * 100:g}%", "end"))
+        parts.append(text(left - 6, y(level) + 4, f"{level * 1000:g}", "end"))
     every = 5 if last - first > 12 else 1
     between = [a for a in range(0, 100, every) if first + every / 2 < a < last - every / 2]
     parts += [text(x(age), bottom + 16, f"{age:g}", "middle") for age in (first, *between, last)]
@@ -75,16 +75,11 @@ def risk_curve(curve: Curve, colour: str) -> str:
         parts.append(f'<polyline points="{points(curve.ages, risks)}" fill="none" {stroke}/>')
     hers, usual = y(curve.risk[-1]), y(curve.average[-1])
     apart = math.copysign(max(14 - abs(hers - usual), 0) / 2, hers - usual)
-    for label, risks, at in (
-        ("You", curve.risk, hers + apart),
-        ("Average", curve.average, usual - apart),
+    for label, risk, at in (
+        ("Like you", curve.risk[-1], hers + apart),
+        ("Average", curve.average[-1], usual - apart),
     ):
         parts.append(
-            text(
-                right + 6,
-                at + 4,
-                f"{label}: {percent(risks[-1])} by {last:g}".replace("<", "&lt;"),
-                "start",
-            )
+            text(right + 6, at + 4, f"{label}: {per_thousand(risk)} by age {last:g}", "start")
         )
     return _svg(width, height, "".join(parts))

@@ -100,7 +100,7 @@ def _models(results: VisitResults) -> dict[str, Any]:
     return {
         "alerts": results.alerts,
         "headline": verdict.headline,
-        "details": [*verdict.details, *verdict.reasons],
+        "details": [*verdict.sides, *verdict.unsettled, *verdict.reasons],
         "rows": rows.model_rows(results),
         "bars": [_bar(result, threshold) for result in results.assessment.numbered],
         "threshold": threshold,

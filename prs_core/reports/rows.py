@@ -65,7 +65,7 @@ def _by_sentence(pairs: list[tuple[ModelResult, tuple[str, ...]]], everyone: int
 
 
 def refusals(results: VisitResults) -> list[str]:
-    """Why each other model gave no number. A missing input is named only if it is the sole cause."""
+    """Why the other models gave no number. A missing input is named only as the sole cause."""
     woman, everything = results.assessment.woman, results.assessment.results.values()
     lacking = {woman.polygenic.reason[0], woman.families.reason[0]}
     pairs = [
@@ -119,7 +119,7 @@ def driver_rows(result: ModelResult) -> list[Row]:
             "Factor": driver.topic,
             "Hers": driver.answer,
             "Compared with": driver.compared_with,
-            "Effect on 5-year risk": f"× {driver.ratio:.2f}",
+            "Effect on 5-year risk": f"× {driver.ratio:.2f}" if driver.strength > 0.005 else "None",
         }
         for driver in result.drivers
     ]

@@ -2,6 +2,7 @@
 
 from prs_core.assessment.guidelines import DECISIONS, Status
 from prs_core.assessment.results import ModelResult, Risk, Side
+from prs_core.assessment.verdict import ignored
 from prs_core.fields import patient
 from prs_core.visit.results import VisitResults
 from prs_core.wording import listing, per_thousand
@@ -49,15 +50,17 @@ def average(risk: Risk) -> str:
 
 def how_sure(results: VisitResults, shown: ModelResult, horizon: str) -> list[str]:
     """What else she should know of the one figure that she is shown."""
-    risk, sentences = shown.risks[horizon], []
+    risk, left_out = shown.risks[horizon], ignored(results.assessment, shown)
+    sentences = [f"This figure is from the {shown.card.label} model."]
+    notable = {d.topic for r in results.assessment.numbered for d in r.drivers if d.notable}
+    if matters := [topic.lower() for topic in left_out if topic in notable]:
+        sentences[0] += f" It does not count your {listing(matters, 'or')}."
     others = [r.risks[horizon].value for r in results.assessment.numbered if horizon in r.risks]
     if per_thousand(min(others)) != per_thousand(max(others)):
         sentences.append(
-            f"This figure is from the {shown.card.label} model. The {len(others)} models that "
-            f"apply to you count different things, and give {_between(min(others), max(others))}."
+            f"The {len(others)} models that apply to you count different things, and give "
+            f"{_between(min(others), max(others))}."
         )
-    else:
-        sentences.append(f"This figure is from the {shown.card.label} model.")
     if risk.score_range:
         sentences.append(
             "Your DNA file does not cover the whole score. With all of it, the figure would most "

@@ -20,11 +20,13 @@
   ],
 )
 #show heading: set text(fill: blue)
+#show heading: set block(above: 1.2em, below: 0.6em)
 #show heading.where(level: 1): set text(18pt)
 #show heading.where(level: 2): set text(12.5pt)
 #show heading.where(level: 3): set text(10.5pt)
 
 #let callout(fill, body) = block(fill: fill, inset: 9pt, radius: 3pt, width: 100%, body)
+#let whole = block.with(breakable: false, above: 1.6em, width: 100%)
 #let small(body) = text(9pt, grey, body)
 #let picture(svg, alt, ..size) = image(bytes(svg), format: "svg", alt: alt, ..size)
 #let ruled = table.with(
@@ -63,6 +65,7 @@
     #picture(icons.svg, icons.title + ": " + str(icons.count) + " of 1,000 marked", width: 100%)
   ]))
   == Your risk over the years
+  Of 1,000 women, how many will have developed breast cancer by each age.
   #picture(patient.figures.curve, "Your risk from today, beside the average woman's", width: 92%)
   == How sure is this?
   #list(..patient.figures.how_sure)
@@ -116,7 +119,7 @@
     #small[Bars: 5-year risk. Diamonds: the average woman of her age and group. Dashed line:
       #models.threshold_text. A range in brackets is the 95% range from the score's unread variants.]
   ]
-  #rows(models.rows, columns: (auto, 1fr, auto, auto, 1fr, 1fr))
+  #rows(models.rows, columns: (1.2fr, 1.2fr, 0.6fr, 1fr, 1.2fr, 1.2fr))
 ]
 #set list(spacing: 0.5em)
 #if models.refusals.len() > 0 [
@@ -128,7 +131,7 @@
   #text(9pt, list(..models.caveats))
 ]
 
-#block(breakable: false)[
+#whole[
   == History used
   #let half = calc.ceil(report.inputs.len() / 2)
   #grid(
@@ -138,13 +141,13 @@
   )
 ]
 
-#if models.drivers.len() + models.questions.len() > 0 { block(breakable: false)[
+#if models.drivers.len() + models.questions.len() > 0 { whole[
   == What drives her risk under #models.explained
   #rows(models.drivers)
   #rows(models.questions)
 ] }
 
-#if report.family != none { block(breakable: false)[
+#if report.family != none { whole[
   == Family
   #list(..report.family.lines)
   #layout(room => {
@@ -155,7 +158,7 @@
   })
 ] }
 
-#if report.score != none { block(breakable: false)[
+#if report.score != none { whole[
   == Polygenic score
   #facts(report.score, (auto, 1fr))
   #small(report.score_cautions)
@@ -169,7 +172,7 @@
   #rows(decision.rows, columns: (17mm, 3fr, 1.3fr, 2fr))
   #small(decision.notes)
 ]
-#if guidelines.drugs.len() > 0 { block(breakable: false)[
+#if guidelines.drugs.len() > 0 { whole[
   == Medication, from her risk under #models.explained
   #rows(guidelines.drugs, columns: (1.2fr, 1.1fr, 2.6fr, 1.6fr))
   #small(guidelines.drug_caveat)

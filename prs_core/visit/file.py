@@ -25,7 +25,7 @@ _NEVER_AS_SAVED = "none"
 
 
 class _Saved(pydantic.BaseModel):
-    """Format version 1. A change to it, or to a class inside it, needs a version and a migration."""
+    """Format version 1. Changing it, or a class inside it, needs a version and a migration."""
 
     model_config = pydantic.ConfigDict(extra="forbid", strict=True, allow_inf_nan=False)
 
@@ -33,7 +33,7 @@ class _Saved(pydantic.BaseModel):
     version: int
     software: str
     document_id: str
-    """Random, so that the address of a download, which follows from its content, cannot be guessed."""
+    """Random, so that nobody can work out the address of the download from its content."""
     label: str
     assessed_on: datetime.date
     synthetic: bool

@@ -51,7 +51,7 @@ def test_verdicts(changes, kind, headline):
 def test_a_disagreement_names_the_sides_and_the_fact_behind_it():
     assessment = assessed(age=60, density="d")
     found = verdict(assessment, 0.0167)
-    assert found.details[0] == "At or above 1.67%: BCSC-style."
+    assert found.sides[0] == "At or above 1.67%: BCSC-style."
     assert found.reasons[0].startswith(
         "Breast density (d: extremely dense) raises her risk, but only in BCSC-style."
     )
@@ -68,7 +68,7 @@ def test_unknown_is_not_below():
     assert gail.side(0.005) is Side.ABOVE
     found = verdict(assessment, 0.0167)
     assert found.kind == "undecided"
-    assert "first-degree relatives with breast cancer" in found.details[0]
+    assert "first-degree relatives with breast cancer" in found.unsettled[0]
 
 
 def test_a_model_that_lacks_one_answer_says_what_it_could_give():
