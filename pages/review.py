@@ -15,8 +15,8 @@ from prs_core.assessment.concordance import concordance
 from prs_core.figures import cohort as figures
 from prs_core.reports import cohort_text
 from prs_core.validation import review
-from prs_core.validation.cohort import PRS
 from prs_core.validation.columns import column_label
+from prs_core.validation.polygenic import PRS
 from prs_core.wording import percent, threshold_percent
 
 

@@ -10,8 +10,9 @@ from prs_core import __version__
 from prs_core.assessment.concordance import concordance
 from prs_core.progress import Progress, part, silent
 from prs_core.validation import curves, design, flow, review
-from prs_core.validation.cohort import PRS, SYNTHETIC_NOTICE, Cohort, Roll
+from prs_core.validation.cohort import SYNTHETIC_NOTICE, Cohort, Roll
 from prs_core.validation.metrics import COLUMNS, labelled, stack
+from prs_core.validation.polygenic import PRS
 from prs_core.validation.risks import RiskValidation
 from prs_core.validation.scores import ScoreValidation, by_er_status
 from prs_core.validation.study import TUMOURS, Settings

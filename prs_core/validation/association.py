@@ -68,7 +68,8 @@ def interaction(
     score: Floats, case: Flags, modifier: Floats, covariates: Floats | None = None
 ) -> Estimate:
     """The factor by which the odds ratio per SD changes with each unit of `modifier`."""
-    z = (score - score.mean()) / control_sd(score, case)
+    sd = control_sd(score, case)
+    z = (score - score.mean()) / sd
     others = [z, modifier] if covariates is None else [z, modifier, covariates]
     fit = logistic(case, z * (modifier - modifier.mean()), np.column_stack(others))
     return ratio(fit.coefficient[0], fit.se[0])

@@ -13,9 +13,8 @@ from prs_core.assessment.joining import Join
 from prs_core.tables import Table
 from prs_core.validation.columns import Columns, column_label, level_label
 from prs_core.validation.outcomes import Outcomes
+from prs_core.validation.polygenic import PRS
 
-PRS = "prs_z"
-"""The name of the polygenic score that our models used, standardised for her ancestry."""
 SYNTHETIC_NOTICE = "Synthetic data: these women and their outcomes are simulated."
 
 
@@ -66,6 +65,8 @@ class Cohort:
     """What to call each of `risks` and `scores`."""
     outcomes: Outcomes | None
     assessment: CohortAssessment | None = None
+    log_odds: Mapping[str, Floats] = field(default_factory=dict)
+    """Our standardised scores on their own log-odds scale."""
     rules: tuple[str, ...] = ()
     defaulted: Mapping[str, Flags] = field(default_factory=dict)
     """By rule, whose unanswered question it filled in."""

@@ -8,7 +8,7 @@ import pandas as pd
 
 from prs_core.arrays import Flags, Floats
 from prs_core.errors import InputError, UndefinedStatisticError
-from prs_core.validation.cohort import PRS, Cohort, Roll
+from prs_core.validation.cohort import Cohort, Roll
 from prs_core.validation.columns import column_label
 from prs_core.validation.regression import covariate_matrix
 from prs_core.validation.study import TUMOURS, Study
@@ -58,13 +58,10 @@ def score_design(cohort: Cohort, by: Sequence[str], adjust: Sequence[str]) -> De
     lacking = {f"No {cohort.labels[name]}": np.isnan(s) for name, s in cohort.scores.items()}
     lacking |= {f"{column_label(name)} unknown": pd.isna(c) for name, c in covariates.items()}
     plain = _study(cohort, cohort.scores, by)
-    log_odds = {}
-    if cohort.assessment is not None and PRS in cohort.scores:
-        log_or = cohort.assessment.women.polygenic.log_or
-        if not np.isnan(log_or[~np.isnan(cohort.scores[PRS])]).any():
-            log_odds[PRS] = cohort.scores[PRS] * log_or
     matrix = covariate_matrix(pd.DataFrame(covariates)) if covariates else None
-    study = replace(plain, covariates=matrix, modifiers=_modifiers(cohort), log_odds=log_odds)
+    study = replace(
+        plain, covariates=matrix, modifiers=_modifiers(cohort), log_odds=cohort.log_odds
+    )
     return _design(cohort, study, lacking)
 
 

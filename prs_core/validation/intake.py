@@ -15,11 +15,12 @@ from prs_core.models.women import Women
 from prs_core.progress import Progress, silent
 from prs_core.tables import Sheet
 from prs_core.validation import rules
-from prs_core.validation.cohort import PRS, Cohort, Roll
+from prs_core.validation.cohort import Cohort, Roll
 from prs_core.validation.columns import Columns
 from prs_core.validation.layout import Layout, own_columns, type_cohort
 from prs_core.validation.metrics import FEW_CASES, attempt, stack
 from prs_core.validation.outcomes import Outcomes, read_outcomes
+from prs_core.validation.polygenic import PRS, score_columns
 from prs_core.wording import percent
 
 if TYPE_CHECKING:
@@ -61,21 +62,28 @@ def build_cohort(
     )
     if layout.assess:
         women, joins = gather(Women.from_table(filled), scored, families)
-        cohort = _with_models(cohort, assess_cohort(women, progress=progress), joins)
+        cohort = _with_models(cohort, assess_cohort(women, progress=progress), scored, joins)
         if families is not None:
             relatives = {"first_degree_relatives": women.number("first_degree_relatives")}
             cohort = replace(cohort, columns=Columns(filled, relatives))
     return _with_design(cohort, layout.whole_cohort)
 
 
-def _with_models(cohort: Cohort, assessment: CohortAssessment, joins: Sequence[Join]) -> Cohort:
-    risks, z = assessment.five_year, assessment.women.polygenic.z
-    scores = {} if np.isnan(z).all() else {PRS: z}
+def _with_models(
+    cohort: Cohort,
+    assessment: CohortAssessment,
+    scored: "ScoredPeople | None",
+    joins: Sequence[Join],
+) -> Cohort:
+    by_er_status = cohort.outcomes is not None and cohort.outcomes.er_status.notna().any()
+    polygenic = list(score_columns(assessment.women, scored, by_er_status=by_er_status))
+    risks, scores = assessment.five_year, {column.name: column.values for column in polygenic}
     labels = {key: assessment.models[key].card.label for key in risks}
-    labels |= dict.fromkeys(scores, "Polygenic score (z)")
+    labels |= {column.name: column.label for column in polygenic}
+    taken = {*assessment.models, *scores, PRS}
     for ours, hers in ((risks, cohort.risks), (scores, cohort.scores)):
         for heading, column in hers.items():
-            name = f"{heading} (yours)" if heading in (*assessment.models, PRS) else heading
+            name = f"{heading} (yours)" if heading in taken else heading
             ours[name], labels[name] = column, name
     unmatched = stack(
         pd.DataFrame({"source": join.what, "side": side, "id": ids})
@@ -91,6 +99,7 @@ def _with_models(cohort: Cohort, assessment: CohortAssessment, joins: Sequence[J
         scores=scores,
         labels=labels,
         assessment=assessment,
+        log_odds={each.name: each.log_odds for each in polygenic if each.log_odds is not None},
         joins=tuple(joins),
         unmatched=unmatched,
     )

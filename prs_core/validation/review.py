@@ -11,10 +11,11 @@ from prs_core.arrays import Flags, Floats, Integers
 from prs_core.assessment.concordance import at_or_above
 from prs_core.fields import patient
 from prs_core.fields.kinds import NEVER
-from prs_core.validation.cohort import PRS, Cohort
+from prs_core.validation.cohort import Cohort
 from prs_core.validation.columns import band_names, column_label, level_label
 from prs_core.validation.estimate import NORMAL_95
 from prs_core.validation.metrics import EVERYONE, stack
+from prs_core.validation.polygenic import PRS
 from prs_core.validation.study import group_name, levels
 
 # The bands of McCarthy 2021's Table 1.

@@ -158,7 +158,9 @@ def test_a_cohort_with_genotypes_and_pedigrees_is_assessed_first(tmp_path, capsy
     out = tmp_path / "out"
     assert validate(tmp_path / "in.csv", out, *joined, "--bootstrap", 50, "--by", "site") == 0
 
-    assert {"gail", "bcsc_prs", "prs_z"} <= set(pd.read_csv(out / "metrics.csv")["model"])
+    assert {"gail", "bcsc_prs", "prs_z", "prs_er_neg_z"} <= set(
+        pd.read_csv(out / "metrics.csv")["model"]
+    )
     assert "Not compared: BRCAPRO and BRCAPRO+BCRAT" in capsys.readouterr().err
     assert pd.read_csv(out / "unmatched.csv").groupby(["source", "side"]).size().to_dict() == {
         ("genotypes", "only in the genotypes"): 10,
