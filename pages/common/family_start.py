@@ -86,8 +86,7 @@ def _offer(pedigree: Pedigree, answers: dict[str, float | str], identity: str) -
     visit, her = state.current(), pedigree[pedigree.counselee]
     if her.age is not None:
         answers = {"age": float(her.age)} | answers
-        if abs(float(visit.history.get("age", her.age)) - her.age) < 2:
-            pedigree = pedigree.with_person(replace(her, age=None))
+        pedigree = pedigree.with_person(replace(her, age=None))
     z = answers.pop("prs_z", None)
     st.write(f"A family of {counted(len(pedigree.people), 'person', 'people')}.")
     if answers:

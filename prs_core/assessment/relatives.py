@@ -14,9 +14,11 @@ from prs_core.pedigree import kinship
 from prs_core.pedigree.columns import Families
 from prs_core.pedigree.evidence import carrier_chances
 from prs_core.pedigree.family import MODELLED_GENES, Pedigree, Person
-from prs_core.wording import percent
+from prs_core.wording import percent, threshold_percent
 
 _ADULT = 18
+_WORTH_NAMING = 0.01
+"""Below this the likeliest carrier is often just the child of someone who married in."""
 
 
 @dataclass(frozen=True)
@@ -75,8 +77,13 @@ class FamilyReview:
         best = next((relative for relative in self.relatives if relative.can_be_tested), None)
         if best is None:
             return "Every living adult blood relative has had a BRCA1/2 test."
+        if best.p_carrier < _WORTH_NAMING:
+            return (
+                "No living, untested adult in the family has as much as a "
+                f"{threshold_percent(_WORTH_NAMING)} chance of carrying a BRCA1/2 variant."
+            )
         return (
-            f"The living, untested adult most likely to carry a BRCA1/2 variant is the "
+            "The living, untested adult most likely to carry a BRCA1/2 variant: "
             f"{best.label}, at {percent(best.p_carrier)}."
         )
 

@@ -21,16 +21,16 @@ def problems(families: Families) -> Texts:
     return found
 
 
-def problem(pedigree: Pedigree) -> str:
-    """`problems` for one family."""
-    return problems(Families.of({"": pedigree}))[0]
-
-
 def require_structure(pedigree: Pedigree) -> None:
     """Refuse a pedigree that cannot even be drawn: one with repeated ids, a missing parent or
     counselee, or someone who is their own ancestor."""
     if not pedigree.people:
         raise PedigreeError("The family has nobody in it.")
+    for person in pedigree.people:
+        if "" in (person.id, *person.parents):
+            raise PedigreeError("The family is impossible: an id is empty.")
+        if len({test.gene for test in person.tests}) < len(person.tests):
+            raise PedigreeError(f"Person {person.id} has two results for one gene.")
     if found := _structure(Families.of({"": pedigree}))[0]:
         raise PedigreeError(f"The family is impossible: {found}.")
 

@@ -178,6 +178,8 @@ def with_both_parents(pedigree: Pedigree) -> Pedigree:
 def _with_parents(pedigree: Pedigree, who: str) -> Pedigree:
     """Fill in a person's missing parents. Full siblings and identical twins get the same ones."""
     person, ids = pedigree[who], _new_ids(pedigree)
+    if len(person.parents) == 2:
+        return pedigree
     father, mother = person.father or next(ids), person.mother or next(ids)
     # A founder's ancestry would otherwise stop counting, since only founders' does.
     ancestry = None if person.parents else person.ancestry
@@ -203,7 +205,8 @@ def _with_child(
     pedigree: Pedigree, who: str, sex: Sex, *, new_partner: bool = False, not_with: str = ""
 ) -> tuple[Pedigree, str]:
     for child in pedigree.children(who):
-        pedigree = _with_parents(pedigree, child.id)
+        if len(child.parents) == 1:
+            pedigree = _with_parents(pedigree, child.id)
     partners = [
         parent
         for child in pedigree.children(who)

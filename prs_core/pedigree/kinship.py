@@ -73,7 +73,13 @@ def blood_relatives(pedigree: Pedigree) -> dict[str, str]:
             if person.id not in found:
                 found[person.id] = (up, down, _name(person, up, down, side, half=half))
                 queue += [(child, down + 1, half) for child in children.get(person.id, ())]
-    return {who: found[who][2] for who in sorted(found, key=lambda who: _degree(*found[who][:2]))}
+    # Within one relationship the order is that of entry, so that adding someone renumbers nobody.
+    kinds = list(dict.fromkeys(name for _, _, name in found.values()))
+    nearest_first = sorted(
+        (who for who in people if who in found),
+        key=lambda who: (_degree(*found[who][:2]), kinds.index(found[who][2])),
+    )
+    return {who: found[who][2] for who in nearest_first}
 
 
 def children_of(pedigree: Pedigree) -> defaultdict[str, list[str]]:

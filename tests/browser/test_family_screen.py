@@ -81,7 +81,7 @@ def test_a_family_of_twenty_changes_her_carrier_probability_and_the_models_agree
     diagnose(app, "father", "breast cancer", 60)
     assert to_build + app.interactions == 18  # the promise is at most 40
     assert carrier_percent(app) > 10
-    assert "most likely to carry a BRCA1/2 variant is the paternal aunt" in app.text
+    assert "most likely to carry a BRCA1/2 variant: paternal aunt" in app.text
     assert above_threshold(app) == {"BRCAPRO", "BRCAPRO+BCRAT"}
     assert "The models disagree" in app.text
 

@@ -52,6 +52,8 @@ def test_an_impossible_history_names_the_person_and_the_rule(changes, message):
         (family(father={"father": "2"}), "father is their own ancestor"),
         (Pedigree((Person("1", "female"), *[Person("2", "male")] * 2), "1"), "the id 2 is used"),
         (replace(family(), counselee="99"), "exactly one person must be marked"),
+        (family(mother={"father": ""}), "an id is empty"),
+        (family(mother={"tests": POSITIVE_BRCA1 * 2}), "two results for one gene"),
         (Pedigree((), "1"), "nobody in it"),
         (Pedigree(tuple(Person(str(n), "male") for n in range(MAX_PEOPLE + 1)), "1"), "1,000"),
     ],

@@ -61,6 +61,17 @@ def test_a_child_of_a_parent_with_two_partners_is_the_patients_full_sibling():
     assert kinship.roles(pedigree)[new] == "brother"
 
 
+def test_adding_a_cousin_renumbers_nobody():
+    pedigree = family({"maternal aunts": 2})
+    for aunt, number in (
+        ("maternal aunt 2", ""),
+        ("maternal aunt 1", " 2"),
+        ("maternal aunt 2", " 3"),
+    ):
+        pedigree, new = editing.add_relative(pedigree, find(pedigree, aunt), "son")
+        assert kinship.roles(pedigree)[new] == f"maternal cousin{number}"
+
+
 @given(shapes(most=6), st.data())
 def test_no_edit_makes_a_family_impossible(pedigree, data):
     for _ in range(6):

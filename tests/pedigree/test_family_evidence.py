@@ -250,7 +250,8 @@ def test_whom_to_test():
 
     assert [relative.label for relative in review().relatives[:2]] == ["mother", "maternal aunt"]
     assert "partner of patient" not in [relative.label for relative in review().relatives]
-    assert "is the maternal aunt, at " in review().advice
+    assert "variant: maternal aunt, at " in review().advice
+    assert "No living, untested adult" in review(mother={}, maternal_aunt={}).advice
     assert "her own test can look for" in review(mother={"tests": POSITIVE_BRCA1}).advice
     assert 0 < review().ovarian[0] < review().ovarian[1] < review().ovarian[2]
     assert review(patient={"oophorectomy_age": 44}).ovarian[2] < review().ovarian[2] / 2

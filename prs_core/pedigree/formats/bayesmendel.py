@@ -37,7 +37,7 @@ FIELDS: tuple[Field, ...] = (
     _coded("ethnic", "nonAJ", "AJ", "Italian"),
     # In the order of `columns.RESULTS`: BayesMendel's 2 is negative and its 1 positive.
     *(_coded(name, "0", "2", "1") for name in _RESULTS),
-    Number("TestOrder", "TestOrder", low=0, whole=True),
+    Number("TestOrder", "TestOrder", low=0, high=9999, whole=True),
 )
 
 

@@ -70,7 +70,7 @@ def recognises(start: bytes) -> bool:
 def read(source: Source) -> Families:
     """Every family of the file, each with the header values that stand above it."""
     name = name_of(source)
-    text = decode(read_bytes(source, limit_mb=LIMIT_MB), name).lstrip("\ufeff")
+    text = decode(read_bytes(source, limit_mb=LIMIT_MB)).lstrip("\ufeff")
     ending = "\n" if "\n" in text else "\r"
     lines = pc.split_pattern(pa.array([text], pa.large_string()), ending).values
     lines = pc.utf8_trim_whitespace(lines)

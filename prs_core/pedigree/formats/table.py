@@ -112,7 +112,7 @@ FIELDS: tuple[Field, ...] = (
         )
         for gene in GENES
     ),
-    Number("test_order", "Test order", low=0, whole=True),
+    Number("test_order", "Test order", low=0, high=9999, whole=True),
     *(Choice(name, name.upper(), options=(_UNTESTED, _NEGATIVE, _POSITIVE)) for name in MARKERS),
 )
 _GENE_COLUMNS = [field.name for field in FIELDS if field.label.endswith(" result")]
