@@ -23,6 +23,7 @@ if TYPE_CHECKING:
 
 TRAINED_SCORES = "trained_scores"
 """In session state: label to saved file, for the score pickers of the other pages."""
+_ONE_PART_AT_A_TIME = ("Association scan", "Choices")
 
 
 @dataclass
@@ -45,7 +46,7 @@ def receive(training: Training) -> Run:
     return run
 
 
-def show(run: Run, on_close: Callable[[], object]) -> None:
+def show(run: Run, on_close: Callable[[], None]) -> None:
     """The finding first, then a tab for each part."""
     from pages.common import cohort_view
     from prs_core.reports import training as report
@@ -74,7 +75,10 @@ def _section(run: Run, title: str, section: Section) -> None:
 
     if title not in run.blocks:
         run.blocks[title] = list(section(run.training))
-    for number, block in enumerate(run.blocks[title]):
+    blocks = run.blocks[title]
+    if title in _ONE_PART_AT_A_TIME:
+        blocks = _chosen_part(blocks, f"lab-part-{run.number}-{title}")
+    for number, block in enumerate(blocks):
         match block:
             case Heading(text):
                 st.subheader(literal(text), anchor=False)
@@ -86,6 +90,23 @@ def _section(run: Run, title: str, section: Section) -> None:
                 display.chart(figure, caption, key=f"lab-chart-{title}-{number}")
         if isinstance(block, Table | Chart) and block.caption:
             st.caption(literal(block.caption))
+
+
+def _chosen_part(blocks: list[Block], key: str) -> list[Block]:
+    """Those before the first heading, and those under the heading that the reader picks."""
+    names = {n: block.text for n, block in enumerate(blocks) if isinstance(block, Heading)}
+    first = min(names)
+    start = st.pills(
+        "Part",
+        list(names),
+        default=first,
+        required=True,
+        format_func=names.__getitem__,
+        label_visibility="collapsed",
+        key=key,
+    )
+    end = min((number for number in names if number > start), default=len(blocks))
+    return blocks[:first] + blocks[start + 1 : end]
 
 
 def _use(run: Run) -> None:

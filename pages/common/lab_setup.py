@@ -7,7 +7,6 @@ from typing import TYPE_CHECKING, Any
 import streamlit as st
 
 from pages.common import display, state
-from pages.common.display import literal
 from pages.common.uploads import Picked, pick_files
 from prs_core.errors import InputError
 from prs_core.progress import Progress
@@ -124,7 +123,7 @@ def _main_choices(columns: list[str]) -> dict[str, Any]:
         selection_mode="multi",
         default=list(Settings.methods),
         format_func=lambda name: METHODS[name].label,
-        help="\n".join(f"- {literal(m.label)} (`{n}`): {m.paper}" for n, m in METHODS.items()),
+        help="\n".join(f"- {each.label}: {each.paper}" for each in METHODS.values()),
         **_kept("methods"),
     )
     left, middle, right = st.columns([2, 1, 1])

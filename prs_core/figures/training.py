@@ -12,7 +12,7 @@ from prs_core.training.result import Training
 from prs_core.wording import counted
 
 GENOME_WIDE_P = 5e-8
-_MOST_LABELLED = 1_500
+_ALWAYS_DRAWN = 200
 _MOST_PEOPLE = 2_000
 
 
@@ -68,7 +68,7 @@ def manhattan_plot(training: Training, outcome: str) -> Figure:
     steps[starts] = 0
     steps[starts] = max(steps.sum(), 1) / 300  # the gap between chromosomes
     along = steps.cumsum() / steps.sum()
-    shown = _visible(along, height, 400)
+    shown = _visible(along, height, 300)
     odd = np.searchsorted(starts, shown, side="right") % 2 == 1
     traces = []
     for places, colour in ((shown[odd], style.ACCENT), (shown[~odd], style.NEUTRAL)):
@@ -76,7 +76,8 @@ def manhattan_plot(training: Training, outcome: str) -> Figure:
         hover = {"text": names, "hovertemplate": "%{text}: −log₁₀ p = %{y:.2f}<extra></extra>"}
         traces.append(_dots(along[places].round(5), height[places].round(3), colour) | hover)
     middles = (along[starts] + along[np.append(starts[1:], len(rows)) - 1]) / 2
-    labels = [{0: "unplaced", 23: "X"}.get(each, str(each)) for each in chromosome[starts]]
+    special = {0: "unplaced", 23: "X"} | ({19: "", 21: ""} if len(starts) > 18 else {})
+    labels = [special.get(each, str(each)) for each in chromosome[starts]]
     ticks = {"tickvals": middles.tolist(), "ticktext": labels, "tickangle": 0}
     return style.figure(
         traces,
@@ -119,7 +120,7 @@ def _heights(p: Floats) -> Floats:
 def _visible(along: Floats, height: Floats, columns: int) -> Integers:
     """The highest points, and one of the others for each cell of a fine grid."""
     cells = (along * columns).astype(int) * 100 + (50 * height / max(height.max(), 8)).astype(int)
-    return np.union1d(np.unique(cells, return_index=True)[1], np.argsort(-height)[:_MOST_LABELLED])
+    return np.union1d(np.unique(cells, return_index=True)[1], np.argsort(-height)[:_ALWAYS_DRAWN])
 
 
 def _dots(x: Floats | pd.Series, y: Floats | pd.Series, colour: str) -> Spec:

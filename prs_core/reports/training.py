@@ -87,7 +87,7 @@ def _leaderboard(training: Training) -> Iterator[Block]:
     yield Table(
         _side_by_side(training, OVERALL),
         "Test people, who took no part in any choice, with 95% intervals. The adjusted AUC and the "
-        "odds ratio per SD of the controls allow for the covariates. Picking the top row of this "
+        "odds ratio per SD of the controls allow for the covariates. Picking the best row of this "
         "table would itself be a choice, and flatter that row.",
     )
     groups = {
@@ -157,7 +157,7 @@ def _scan(training: Training) -> Iterator[Block]:
 
 
 def _choices(training: Training) -> Iterator[Block]:
-    yield Text("These figures chose each setting, so they are too high. They are not performance.")
+    yield Text("These figures chose each setting, so they flatter it. They are not performance.")
     if (tuning := training.tables.get("tuning")) is not None:
         for (method, outcome), rows in tuning.groupby(["method", "outcome"], sort=False):
             yield Heading(f"{method}: {OUTCOME_LABELS[outcome]}", 3)
@@ -222,7 +222,7 @@ def _readable(table: pd.DataFrame, **headings: str) -> pd.DataFrame:
         if isinstance(value, bool):
             return "yes" if value else ""
         if isinstance(value, float):
-            return NO_NUMBER if pd.isna(value) else f"{value:.4g}" if value > 1 else f"{value:.3g}"
+            return NO_NUMBER if pd.isna(value) else f"{value:#.{3 + (value >= 1)}g}"
         return f"{value:,}" if isinstance(value, int) else str(value)
 
     return pd.DataFrame(

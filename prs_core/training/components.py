@@ -1,6 +1,9 @@
 """Principal components of the genotypes, to adjust for ancestry."""
 
+from typing import Any
+
 import numpy as np
+from numpy.typing import NDArray
 from scipy.sparse.linalg import svds
 
 from prs_core.arrays import Flags, Floats, Integers
@@ -28,7 +31,7 @@ def principal_components(dosages: Dosages, count: int) -> tuple[Floats, Floats]:
     """
     small = dosages.size <= _MOST_IN_DOUBLE_PRECISION
     precision, tolerance = (np.float64, 1e-4) if small else (np.float32, 1e-2)
-    scaled = fill_missing(dosages).astype(precision, copy=False)
+    scaled: NDArray[Any] = fill_missing(dosages).astype(precision, copy=False)
     mean = scaled.mean(axis=1, keepdims=True)
     scaled -= mean
     scaled /= np.sqrt(np.maximum(mean * (1 - mean / 2), 1e-12))

@@ -38,7 +38,7 @@ def find_relatives(
     dosages: Dosages, *, above: float = RELATED, progress: Progress = silent
 ) -> Relatives:
     """Every pair whose kinship, over the variants called in both, exceeds `above`."""
-    bits = np.stack([_pack(np.abs(dosages - copies) < 0.5) for copies in (0, 1, 2)], axis=1)
+    bits = np.dstack([_pack(dosages[start : start + 64]) for start in range(0, len(dosages), 64)])
     starts = range(0, len(bits), _PEOPLE_PER_TASK)
     found, pairs = [], 0
     for block in map_in_order(partial(_pairs_from, bits, above), starts, progress, "Kinship"):
@@ -76,10 +76,11 @@ def people_to_drop(relatives: Relatives, missing_calls: Integers) -> Integers:
     return np.sort(np.array(dropped, dtype=np.int64))
 
 
-def _pack(flags: NDArray[np.bool_]) -> Bits:
-    """[variant, person] flags as [person, word], 64 variants to a word."""
-    padded = np.pad(flags.T, ((0, 0), (0, -len(flags) % 64)))
-    return np.ascontiguousarray(np.packbits(padded, axis=1)).view(np.uint64)
+def _pack(dosages: Dosages) -> Bits:
+    """Up to 64 variants as one word per [person, copies]; a missing call sets no bit."""
+    flags = np.zeros((dosages.shape[1], 3, 64), bool)
+    flags[:, :, : len(dosages)] = np.rint(dosages.T)[:, None] == np.arange(3)[:, None]
+    return np.packbits(flags, axis=2).view(np.uint64)
 
 
 def _pairs_from(bits: Bits, above: float, start: int) -> tuple[Integers, Integers, Floats]:

@@ -26,7 +26,8 @@ def interaction_scan(study: Development, panel: Integers, progress: Progress) ->
     places = np.sort(panel[:_MOST_PAIRED])
     dosages, covariates, case = study.regression(study.dosages(places), OVERALL)
     names, base = study.variants.names(study.rows[places]), with_intercept(covariates)
-    pairs, found = list(combinations(range(len(places)), 2)), []
+    pairs = list(combinations(range(len(places)), 2))
+    found: list[tuple[str, str, float, float]] = []
     for first, second in pairs:
         progress(len(found) / len(pairs), "Scanning pairs of variants")
         one, other = dosages[first].astype(float), dosages[second].astype(float)

@@ -83,8 +83,9 @@ class PenalisedPath:
         self._move_to(np.where(ahead * beta > 0, ahead, 0))
 
     def _solve(self, strength: float, tolerance: float) -> None:
-        penalised = strength * (np.arange(self._size) >= self._free)
-        l1, l2 = (0 * penalised, penalised) if self._ridge else (penalised, 0 * penalised)
+        penalised: Floats = strength * (np.arange(self._size) >= self._free)
+        free = np.zeros(self._size)
+        l1, l2 = (free, penalised) if self._ridge else (penalised, free)
         for step in range(1, _MOST_STEPS):
             beta = self._beta[: self._size].copy()
             gradient = self._gradient(slice(self._size))
@@ -128,7 +129,7 @@ class PenalisedPath:
     def _admit(self, entering: NDArray[np.bool_]) -> bool:
         """Add the flagged columns, of those outside, to the working set."""
         old, new = self._size, self._size + int(entering.sum())
-        for place, column in enumerate(old + np.flatnonzero(entering), old):
+        for place, column in enumerate((old + np.flatnonzero(entering)).tolist(), old):
             for array in (self._columns, self._order):
                 array[[place, column]] = array[[column, place]]
         weighted = self._columns[old:new] * (self._weight / len(self._weight))

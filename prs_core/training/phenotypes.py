@@ -122,7 +122,8 @@ def _columns(table: Table, names: Sequence[str]) -> pd.DataFrame:
 
 def _factors(table: Table, settings: Settings) -> tuple[pd.DataFrame, dict[str, list[str]]]:
     """Every risk factor as numbers, a category as indicators; and each group's columns."""
-    factors, groups = {}, {}
+    factors: dict[str, pd.Series] = {}
+    groups = {}
     for group, names in settings.factor_groups.items():
         members = {}
         for name, column in _columns(table, names).items():

@@ -15,6 +15,8 @@ from prs_core.training.settings import OUTCOME_LABELS, OVERALL
 from prs_core.validation.estimate import Estimate
 from prs_core.wording import counted, listing
 
+_LARGEST_ODDS_RATIO = 10
+
 
 def score_file(training: Training, score: Trained) -> Upload:
     """The main entry's file is `score`; the others carry their entry's name."""
@@ -58,16 +60,22 @@ def card(training: Training, score: Trained) -> list[str]:
         f"Built by breast-risk {__version__} with seed {training.settings.seed}. A research score, "
         "not validated in any other study.",
     ]
-    if not raises_odds(score):
-        lines.insert(-1, "The test people show no clear association, so it gives no absolute risk.")
+    if reason := no_risk_reason(score):
+        lines.insert(-1, reason)
     if training.synthetic:
         lines.insert(0, "Trained on synthetic data: it says nothing of any real woman's risk.")
     return [" ".join(line.split()) for line in lines]
 
 
-def raises_odds(score: Trained) -> bool:
-    """Whether the odds ratio's 95% interval lies above 1. Only then is it saved for use."""
-    return score.odds_ratio.low > 1
+def no_risk_reason(score: Trained) -> str:
+    """Why its odds ratio must not turn it into an absolute risk; empty if it may."""
+    if score.odds_ratio.value > _LARGEST_ODDS_RATIO:
+        return (
+            "An odds ratio this large points to a flaw in the data, so it gives no absolute risk."
+        )
+    if not score.odds_ratio.low > 1:
+        return "The test people show no clear association, so it gives no absolute risk."
+    return ""
 
 
 def interval(estimate: Estimate, decimals: int) -> str:
@@ -95,7 +103,7 @@ def _header(training: Training, score: Trained) -> dict[str, str]:
         "reference_mean": repr(score.mean),
         "reference_sd": repr(score.sd),
         "reference_ancestry": training.ancestry,
-        "odds_ratio_per_sd": repr(score.odds_ratio.value) if raises_odds(score) else None,
+        "odds_ratio_per_sd": None if no_risk_reason(score) else repr(score.odds_ratio.value),
         "auc": None if np.isnan(score.auc.value) else repr(score.auc.value),
         "card": "\n".join(card(training, score)),
     }

@@ -52,6 +52,11 @@ class Settings:
     edges: Source | None = None
 
     def __post_init__(self) -> None:
+        for name in ("methods", "adjust"):  # one name is not a sequence of letters
+            given = getattr(self, name)
+            object.__setattr__(self, name, (given,) if isinstance(given, str) else tuple(given))
+        if not isinstance(self.join, Mapping):
+            object.__setattr__(self, "join", {OVERALL: self.join})
         require_choice("ancestry", self.ancestry, ["auto", *ANCESTRIES])
         require_choice("subtype weights", self.subtype_weights, ["best", *SUBTYPE_WAYS])
         require_choice("grid", self.grid, list(GRIDS))

@@ -27,10 +27,10 @@ class Method:
 
 
 METHODS = {
-    "stepwise": Method("stepwise", "Regional forward selection", "Mavaddat 2019", effort=2),
+    "stepwise": Method("stepwise", "Stepwise", "Mavaddat 2019", effort=2),
     "lasso": Method("lasso", "Lasso", "Mavaddat 2019", effort=2),
-    "stepwise-bins": Method("stepwise_bins", "Forward selection in bins", "Gao 2022", effort=2),
-    "marginal": Method("marginal", "Per-variant regression", "Hou 2022"),
+    "stepwise-bins": Method("stepwise_bins", "Stepwise in bins", "Gao 2022", effort=2),
+    "marginal": Method("marginal", "Marginal", "Hou 2022"),
     "ridge": Method("ridge", "Ridge", "Hou 2022"),
     "neural": Method("neural", "Neural network", "Hou 2022", effort=2),
     "boosted": Method("boosted", "Boosted trees", "Behravan 2020", effort=12),

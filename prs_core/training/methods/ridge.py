@@ -21,8 +21,8 @@ def fit(study: Development, progress: Progress) -> list[Fitted]:
     """The penalty has the least 10-fold cross-validated deviance within the training people."""
     panel = choose_panel(study, part(progress, 0, 0.4))
     dosages, models, tables = study.dosages(panel), {}, []
-    for outcome in study.outcomes:
-        progress(0.4 + 0.1 * len(models), "Fitting ridge regression")
+    for turn, outcome in enumerate(study.outcomes):
+        progress(0.4 + 0.1 * turn, "Fitting ridge regression")
         problem = study.regression(dosages, outcome)
         folds = study.random(f"ridge {outcome}").permutation(len(problem[2])) % _FOLDS
         deviance = cross_validated_deviance(*problem, folds, PENALTIES)

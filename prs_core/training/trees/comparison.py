@@ -116,10 +116,10 @@ def _lasso_scores(learner: Learner) -> Floats:
     values = np.vstack([variants, learner.values[len(learner.rows) :]])
     path = PenalisedPath(values[:, learner.train], np.empty((0, len(case))), case)
     fits = path.fits(list(path.largest_penalty * _PENALTY_SHARES), tolerance=1e-4)
-    scores = [found.weights.astype(np.float32) @ values for found in fits]
+    scores = [(found.weights.astype(np.float32) @ values).astype(float) for found in fits]
     held = learner.validation
     best = max(scores, key=lambda score: auc(score[held], learner.case[held]).value)
-    return best[learner.test].astype(float)
+    return best[learner.test]
 
 
 def _curve(score: Floats, case: Flags) -> pd.DataFrame:

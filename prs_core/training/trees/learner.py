@@ -82,7 +82,7 @@ class Learner:
             matrix = self.matrix(self.candidates, slice(self.validation.stop))
             counts = [int(each) for each in stage.get("trees", [best.trees])]
             others = {name: values for name, values in stage.items() if name != "trees"}
-            losses = {}
+            losses: dict[Boosting, float] = {}
             for values in product(*others.values()):
                 changes: dict[str, Any] = dict(zip(others, values, strict=True))
                 trial = replace(best, **changes)
@@ -133,7 +133,7 @@ class Learner:
         }
 
 
-class _Ticking(xgboost.callback.TrainingCallback):
+class _Ticking(xgboost.callback.TrainingCallback):  # type: ignore[misc]
     def __init__(self, tick: Callable[[], None]) -> None:
         super().__init__()
         self._tick = tick

@@ -112,7 +112,7 @@ def factor_features(learner: Learner, factors: Sequence[str]) -> Features:
 def select_features(learner: Learner, groups: Mapping[str, Sequence[str]]) -> dict[str, Features]:
     """The best variants, and then the best of the top variants with each group of factors."""
     gains = learner.gains(learner.candidates)
-    used = _by_gain(learner.candidates, gains)[: max(np.count_nonzero(gains), 1)]
+    used = _by_gain(learner.candidates, gains)[: max(int(np.count_nonzero(gains)), 1)]
     order, size = _search(learner, used[: learner.grid.most_candidates])
     selections = {VARIANTS: order[:size]}
     for name, factors in groups.items():
