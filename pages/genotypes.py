@@ -98,9 +98,7 @@ def from_laboratory() -> None:
         )
         try:
             if None in (kind, value, ancestry, hers):
-                raise InputError(
-                    "Answer all four: the kind of figure, the figure, the ancestry, and whether it is hers."
-                )
+                raise InputError("Answer all four questions about the laboratory's score.")
             genetics = laboratory_genetics(ancestry, is_hers=hers == "Yes", **{KINDS[kind]: value})
         except InputError as error:
             st.session_state[key("problem")] = str(error)

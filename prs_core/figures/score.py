@@ -1,6 +1,7 @@
 """Her polygenic score: where it falls, the ancestry it is placed for, and what moves it."""
 
 from collections.abc import Mapping
+from statistics import NormalDist
 
 import numpy as np
 import plotly.graph_objects as go
@@ -12,7 +13,7 @@ from prs_core.scores.polygenic import percentile_of
 from prs_core.scores.published import COMPONENTS, NOISE
 from prs_core.wording import percentile_text
 
-_TICKS = {"1st": -2.326, "10th": -1.282, "25th": -0.674, "50th": 0, "75th": 0.674, "90th": 1.282, "99th": 2.326}  # fmt: skip
+_TICKS = {percentile_text(p): NormalDist().inv_cdf(p / 100) for p in (1, 10, 25, 50, 75, 90, 99)}
 _EDGE = 3.4
 
 
@@ -22,7 +23,7 @@ def _bell(low: float, high: float) -> dict[str, Floats]:
 
 
 def distribution_chart(placement: Placement, group: str) -> go.Figure:
-    """Her z on the curve of `group`, with the range that her file leaves open. She must have a z."""
+    """Her z on the curve of `group`, with the range that her file leaves open."""
     assert placement.z is not None
     assert placement.z_range is not None
     at, low, high = np.clip([placement.z, *placement.z_range], -_EDGE, _EDGE).tolist()

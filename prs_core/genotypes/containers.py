@@ -79,7 +79,7 @@ class Member:
         """The first bytes, enough to tell the format."""
         return next(self.blocks(size=1 << 16), b"")
 
-    def blocks(self, progress: Progress = silent, size: int = _CHUNK) -> Iterator[bytes]:
+    def blocks(self, progress: Progress = silent, size: int | None = None) -> Iterator[bytes]:
         """The content, piece by piece. Checksums and the unpacking limit are enforced."""
         with ExitStack() as stack:
             outer = stack.enter_context(open_binary(self.source))
@@ -96,7 +96,7 @@ class Member:
                 stream.seek(0)
                 content = igzip.IGzipFile(fileobj=stream) if first[:2] == _GZIP else stream
                 unpacked = 0
-                while block := content.read(size):
+                while block := content.read(size or _CHUNK):
                     unpacked += len(block)
                     _check_unpacked(self.name, unpacked, outer.tell() - start)
                     progress(min((outer.tell() - start) / length, 1), f"Reading {self.name}")

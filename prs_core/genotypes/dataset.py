@@ -9,6 +9,7 @@ import numpy as np
 from prs_core.arrays import Integers
 from prs_core.errors import GenotypeError
 from prs_core.genotypes.counts import Matrix, assemble, grouped
+from prs_core.genotypes.formats.plink1 import Bed
 from prs_core.genotypes.records import GenotypeFile, Records
 from prs_core.wording import listing
 
@@ -42,6 +43,12 @@ class Dataset:
     @property
     def format(self) -> str:
         return listing(dict.fromkeys(file.format for file in self.files))
+
+    @property
+    def bed(self) -> Bed | None:
+        """The packed genotypes, if they are all in one PLINK 1 file."""
+        counts = self.files[0].counts
+        return counts if len(self.files) == 1 and isinstance(counts, Bed) else None
 
     @property
     def has_blocks(self) -> bool:

@@ -198,7 +198,7 @@ def _align(
     leaves_out = dataset.lists_variants_only and _hits(pairs) < len(score)
     if leaves_out and declared is None:
         raise WholeGenomeQuestionError(
-            f"{dataset.name} lists only the places where someone differs from the reference genome. "
+            f"{dataset.name} lists only the places that differ from the reference genome. "
             "Say whether it covers the whole genome: only then is a site that it leaves out known "
             "to be as in the reference."
         )

@@ -138,11 +138,17 @@ class Wanted:
     def _names(self) -> set[str]:
         return {name for sites in self.sites for name in sites.names.tolist()} - {"", "."}
 
+    def perhaps_at(self, positions: Integers) -> Flags:
+        """A quick first test, on any chromosome. It is never wrongly False."""
+        if self.needs_names:
+            return np.ones(len(positions), dtype=bool)
+        return self._sieve.take(positions & (len(self._sieve) - 1))
+
     def at(self, loci: Integers) -> Flags:
         """For each locus, whether a site lies there."""
         if self.everything:
             return np.ones(len(loci), dtype=bool)
-        found = self._sieve.take(loci & (len(self._sieve) - 1))
+        found = self.perhaps_at(loci)
         likely = loci[found]
         found[found] = self.loci[self.loci.searchsorted(likely)] == likely
         return found

@@ -75,7 +75,7 @@ class Text:
         fraction, last = self.integers(point + has_point)
         values = whole + fraction / _TENTHS.take(last - point - has_point)
         np.negative(values, out=values, where=negative)
-        unusual = (last != ends) | (point == starts + negative)
+        unusual = (np.where(has_point, last, point) != ends) | (point == starts + negative)
         for text in missing:
             rows = np.flatnonzero(unusual & (ends - starts == len(text)))
             rows = rows[self.has(starts[rows], text)]
@@ -112,7 +112,12 @@ class Text:
         return [data[a:b] for a, b in zip(starts.tolist(), ends.tolist(), strict=True)]
 
     def strings(self, starts: Integers, ends: Integers) -> list[str]:
-        return [text.decode(errors="replace") for text in self.slices(starts, ends)]
+        """Fields as text. They are gathered into lines, so that one call decodes them all."""
+        lengths = ends - starts + 1
+        stops = np.cumsum(lengths)
+        gathered = self.bytes.take(np.arange(lengths.sum()) + np.repeat(ends + 1 - stops, lengths))
+        gathered[stops - 1] = LINE_FEED
+        return gathered.tobytes().decode(errors="replace").split("\n")[:-1]
 
     def short_field_ends(self, starts: Integers, separator: int) -> Integers:
         """The next separator within eight bytes of each offset, or else the offset plus eight."""
@@ -135,18 +140,25 @@ class Grid(Text):
     def __init__(self, data: bytes, columns: int, separator: int = TAB) -> None:
         super().__init__(data)
         feeds = self.bytes == LINE_FEED
-        marks = np.flatnonzero(feeds | (self.bytes == separator))
+        # The mark before the first field is one before the text.
+        is_mark = np.ones(len(feeds) + 1, dtype=bool)
+        np.equal(self.bytes, separator, out=is_mark[1:])
+        is_mark[1:] |= feeds
+        all_marks = np.flatnonzero(is_mark)
+        all_marks -= 1
+        marks = all_marks[1:]
         self.rows = int(np.count_nonzero(feeds))
         self.is_regular = len(marks) == self.rows * columns and bool(
             feeds.take(marks[columns - 1 :: columns]).all()
         )
-        self.ends = marks.reshape(-1, columns) if self.is_regular else marks[:0]
+        size = len(marks) * self.is_regular
+        self._before = all_marks[:size].reshape(-1, columns)
+        self.ends = marks[:size].reshape(-1, columns)
         """Where each field ends: lines by columns."""
 
     def span(self, column: int, rows: Integers | slice = slice(None)) -> tuple[Integers, Integers]:
         """Where one column's fields start and end."""
-        before = self.ends[:, column - 1] if column else np.append(-1, self.ends[:-1, -1])
-        return before[: self.rows][rows] + 1, self.ends[rows, column]
+        return self._before[rows, column] + 1, self.ends[rows, column]
 
     def loci(self, chromosome: int, position: int) -> tuple[Integers, Flags]:
         """Each line's locus, and whether its position is a whole number."""

@@ -66,9 +66,7 @@ def read_catalog(member: Member) -> Score:
     if guessed := int(
         np.count_nonzero(np.array([not other for _, other in pairs])[rows.codes] & ~unusable)
     ):
-        notes.append(
-            f"{counted(guessed, 'variant')} with no other allele: matched on the effect allele alone."
-        )
+        notes.append(f"{counted(guessed, 'variant')} will match on the effect allele alone.")
     score = _described(header, member.name, sites, weights, rows.frequencies, notes)
     return replace(score, stepped=stepped, steps=steps)
 

@@ -15,8 +15,9 @@ _NORMAL_95 = 1.959964
 def percentile_of(z: ArrayLike) -> Floats:
     """100·Φ(z). It spares scoring the time that importing SciPy takes."""
     scaled = np.asarray(z, dtype=np.float64) / -math.sqrt(2)
-    tails = np.fromiter(map(math.erfc, scaled.ravel().tolist()), np.float64, scaled.size)
-    return 50 * tails.reshape(scaled.shape)
+    known, tails = ~np.isnan(scaled), np.full(scaled.shape, np.nan)
+    tails[known] = np.fromiter(map(math.erfc, scaled[known].tolist()), np.float64)
+    return 50 * tails
 
 
 def margin_of(coverage: ArrayLike) -> Floats:

@@ -46,7 +46,7 @@ def obstacle_texts(score: Score, outcome: str) -> Texts:
         Obstacle.NOT_A_GENOME: "No percentile: the file has far too few of the score's variants "
         "to be a whole genome. An exome or gene panel cannot give this score.",
         Obstacle.LOW_COVERAGE: f"No percentile: the file determines under {MIN_COVERAGE:.0%} of "
-        "the score. Add any missing chromosomes, have an array file imputed, or use a whole genome.",
+        "the score. Add any missing chromosomes, have the file imputed, or use a whole genome.",
         Obstacle.NO_REFERENCE: "Raw score only: a percentile needs the score's mean and SD in "
         "women of a stated ancestry.",
         Obstacle.NO_ANCESTRY: "No percentile: the file has too few markers to estimate her "
@@ -89,11 +89,10 @@ def warnings_for(genotyped: Genotyped) -> tuple[str, ...]:
             "An export on the forward (Plus) strand would keep them."
         )
     if len(absent := aligned.absent_chromosomes):
-        names = listing(CHROMOSOME_NAMES[number] for number in absent)
+        names = listing((CHROMOSOME_NAMES[number] for number in absent), "or")
         notes.append(
-            f"Nothing was found on {'chromosomes' if len(absent) > 1 else 'chromosome'} {names}. "
-            "If the data are split by chromosome, give all the files; if not, the file may be "
-            "cut short."
+            f"Nothing was found on chromosome {names}. If the data are split by chromosome, give "
+            "all the files; if not, the file may be cut short."
         )
     return tuple(notes)
 
@@ -123,6 +122,7 @@ class MatchReport:
     def of(cls, genotyped: Genotyped, coverage: float) -> "MatchReport":
         dataset, fates = genotyped.aligned.dataset, fate_counts(genotyped.fates)
         proxies = genotyped.proxies if "proxy" in fates else None
+        notes = [proxy_note(proxies.table.array)] if proxies else []
         return cls(
             dataset.name,
             dataset.format,
@@ -131,7 +131,7 @@ class MatchReport:
             dataset.variants,
             fates,
             coverage,
-            (*warnings_for(genotyped), *([proxy_note(proxies.table.array)] if proxies else [])),
+            (*warnings_for(genotyped), *notes),
         )
 
     def lines(self) -> list[str]:

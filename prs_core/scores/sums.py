@@ -1,5 +1,6 @@
 """Weighted sums over a score's sites, a block of variants at a time."""
 
+from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
@@ -7,12 +8,15 @@ import numpy as np
 from prs_core.arrays import Floats, Integers
 from prs_core.genotypes.counts import Matrix
 from prs_core.genotypes.matching import Match
+from prs_core.genotypes.packed import CALLED_BY_CODE, COPIES_BY_CODE, packed_gaps, packed_sums
 from prs_core.genotypes.records import CELLS_AT_ONCE
 from prs_core.progress import Progress, silent
 from prs_core.scores.score import Score
 
 _TILE_CELLS, _TILE_PEOPLE = 1 << 16, 1 << 11
 """Counts become floats a tile at a time, so that the floats never leave the processor's cache."""
+_PACKED_FROM = 8192
+"""From this many people on, a bed is summed faster as it is packed."""
 
 
 class Sums(NamedTuple):
@@ -36,21 +40,43 @@ def site_sums(
     """
     weights = np.array([outcome.weights for outcome in score.outcomes.values()])
     sums = Sums(np.zeros((len(weights), len(people))), np.zeros((len(quantities), len(people))))
-    step = max(CELLS_AT_ONCE // len(people), 1)
-    for start in range(0, len(sites), step):
-        progress(start / len(sites), "Scoring")
-        block = sites[start : start + step]
+    bed = match.dataset.bed
+    whole_bytes = len(people) >= _PACKED_FROM and people.start % 4 == 0
+    if bed and whole_bytes and not len(score.stepped):
+        single = np.diff(match.starts)[sites] == 1
+        packed_sites = sites[single][: np.count_nonzero(single) // 4 * 4]
+        sites = np.setdiff1d(sites, packed_sites, assume_unique=True)
+        for block in _blocks(packed_sites, len(people) // 2, progress):
+            entries = match.starts[block]
+            copies = np.where(match.flipped[entries, None], 2 - COPIES_BY_CODE, COPIES_BY_CODE)
+            values = (copies * CALLED_BY_CODE)[:, :, None] * weights[:, block].T[:, None]
+            packed = bed.packed(match.rows[entries], people)
+            rows, columns = packed_gaps(packed)
+            real = columns < len(people)
+            _add_missing(sums.missing, quantities[:, block], rows[real], columns[real])
+            sums.observed[:] += packed_sums(packed, values)[: len(people)].T
+        progress = silent
+    for block in _blocks(sites, len(people), progress):
         counts = np.ascontiguousarray(match.dosages(block, people))
-        gaps = np.zeros(0, np.int64) if counts.max() <= 2 else _gaps(counts)
+        gaps = _gaps(counts)
         _add_steps(sums.observed[0], score, block, counts)
         counts.ravel()[gaps] = 0
         _add_weighted(sums.observed, weights[:, block], counts)
-        if len(gaps):
-            rows, columns = np.divmod(gaps, len(people))
-            for total, quantity in zip(sums.missing, quantities[:, block], strict=True):
-                if quantity.any():
-                    np.add.at(total, columns, quantity.take(rows))
+        _add_missing(sums.missing, quantities[:, block], *np.divmod(gaps, len(people)))
     return sums
+
+
+def _blocks(sites: Integers, cells_each: int, progress: Progress) -> Iterator[Integers]:
+    step = max(CELLS_AT_ONCE // cells_each // 4, 1) * 4
+    for start in range(0, len(sites), step):
+        progress(start / len(sites), "Scoring")
+        yield sites[start : start + step]
+
+
+def _add_missing(totals: Floats, quantities: Floats, sites: Integers, people: Integers) -> None:
+    for total, quantity in zip(totals, quantities, strict=True):
+        if len(sites) and quantity.any():
+            np.add.at(total, people, quantity.take(sites))
 
 
 def _gaps(counts: Matrix) -> Integers:

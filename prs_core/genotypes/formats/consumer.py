@@ -13,13 +13,12 @@ from prs_core.genotypes.counts import Matrix
 from prs_core.genotypes.formats.letters import (
     ARRAY_ALLELES,
     ARRAY_CODES,
-    FIRST_INDEL_CODE,
     NO_CALL,
     NOT_AN_ALLELE,
     count_letters,
 )
 from prs_core.genotypes.records import GenotypeFile, Style
-from prs_core.genotypes.sites import Wanted, build_named_in
+from prs_core.genotypes.sites import Wanted, build_named_in, loci_of
 from prs_core.genotypes.text import Grid
 from prs_core.progress import Progress
 
@@ -57,13 +56,11 @@ def read_array(member: Member, wanted: Wanted, progress: Progress) -> GenotypeFi
     names: list[str] = []
     variants, chunk = 0, b""
     for chunk in lines:
-        grid, places = _markers(_tabbed(chunk), columns, member.name, lines.lines_taken + variants)
-        letters = _letters(grid, member.name)
-        # Vendors place an indel in several ways, so all of them wait to be matched by id.
-        keep = wanted.keeps(places, lambda: grid.strings(*grid.span(0)))  # noqa: B023 (called at once)
-        rows = np.flatnonzero(keep | (letters[0] >= FIRST_INDEL_CODE))
-        loci.append(places[rows])
-        calls.append(letters[:, rows])
+        above = lines.lines_taken + variants
+        grid, positions = _markers(_tabbed(chunk), columns, member.name, above)
+        rows, places = _kept(grid, positions, wanted)
+        loci.append(places)
+        calls.append(_letters(grid, rows, member.name))
         names += grid.strings(*grid.span(0, rows))
         variants += grid.rows
     first, second = np.concatenate(calls, axis=1)[:, :, None]
@@ -100,26 +97,42 @@ def _is_whole(last_line: bytes) -> bool:
 
 
 def _markers(chunk: bytes, columns: int, name: str, above: int) -> tuple[Grid, Integers]:
-    """The chunk's markers and their loci, without comments, headings and blank lines."""
+    """The chunk's markers and their positions, without comments, headings and blank lines."""
     grid = Grid(chunk, columns)
     if grid.is_regular:
-        loci, valid = grid.loci(1, 2)
-        if valid.all():
-            return grid, loci
+        starts, ends = grid.span(2)
+        positions, stops = grid.integers(starts)
+        if ((stops == ends) & (stops > starts)).all():
+            return grid, positions
     markers = []
     for number, line in enumerate(chunk.split(b"\n"), start=above + 1):
         fields = line.split()
-        if len(fields) > 3 and fields[2].isdigit() and not fields[0].startswith(b"#"):
+        if (
+            len(fields) > 3
+            and fields[2].isdigit()
+            and len(fields[2]) < 10
+            and not fields[0].startswith(b"#")
+        ):
             markers.append(b"\t".join([*fields[:3], b"".join(fields[3:])]) + b"\n")
         elif fields and _MARKER_ID.fullmatch(fields[0]):
             raise damaged(name, f"line {number:,} lacks a whole position or a genotype")
     grid = Grid(b"".join(markers), 4)
-    return grid, grid.loci(1, 2)[0]
+    return grid, grid.integers(grid.span(2)[0])[0]
 
 
-def _letters(grid: Grid, name: str) -> Matrix:
+def _kept(grid: Grid, positions: Integers, wanted: Wanted) -> tuple[Integers, Integers]:
+    """The lines to keep, and their loci. Vendors place indels in several ways, so all are kept."""
+    first_letters = grid.bytes.take(grid.ends[:, 2] + 1) | 0x20
+    indel = (first_letters == ord("d")) | (first_letters == ord("i"))
+    rows = np.flatnonzero(wanted.perhaps_at(positions) | indel)
+    loci = loci_of(grid.chromosomes(*grid.span(1, rows)), positions[rows])
+    keep = wanted.keeps(loci, lambda: grid.strings(*grid.span(0, rows))) | indel[rows]
+    return rows[keep], loci[keep]
+
+
+def _letters(grid: Grid, rows: Integers, name: str) -> Matrix:
     """Each marker's two allele codes. A single letter is a haploid call, which is not used."""
-    starts, ends = grid.ends[:, 2] + 1, grid.ends[:, -1]
+    starts, ends = grid.ends[rows, 2] + 1, grid.ends[rows, -1]
     while (padded := (grid.bytes.take(ends - 1) == ord("\t")) & (ends > starts)).any():
         ends = ends - padded
     letters = ARRAY_CODES.take(grid.bytes.take(np.stack([starts, ends - 1])))

@@ -4,6 +4,7 @@ import io
 import re
 from dataclasses import dataclass
 from functools import cache
+from itertools import pairwise
 
 import numpy as np
 
@@ -43,8 +44,7 @@ def grid_of(chunk: bytes, columns: int, name: str) -> Grid:
 def column_of(lines: Lines, column: int, columns: int) -> list[str]:
     """One column of a table that is split at white space."""
     grids = (grid_of(chunk, columns, lines.name) for chunk in lines)
-    fields = (grid.data.decode(errors="replace").replace("\n", "\t").split("\t") for grid in grids)
-    return [text for row in fields for text in row[column:-1:columns]]
+    return [text for grid in grids for text in grid.strings(*grid.span(column))]
 
 
 def read_fam(fam: Member) -> list[str]:
@@ -80,7 +80,7 @@ def _unpacked() -> Matrix:
 
 @dataclass(frozen=True)
 class Bed:
-    """Reads only the bytes asked for. It holds no open file, so threads and workers can share it."""
+    """Reads only the bytes asked for. It holds no open file, so workers can share it."""
 
     source: Source
     people: int
@@ -90,24 +90,28 @@ class Bed:
         return (self.people + 3) // 4
 
     def read(self, rows: Integers, people: range) -> Matrix:
-        first, stop = people.start // 4, (people.stop + 3) // 4
-        packed = self._packed(rows, first, stop).ravel()
-        pairs = (np.append(packed, np.uint8(0)) if len(packed) % 2 else packed).view("<u2")
+        packed = self.packed(rows, people)
+        pairs = packed.ravel().view("<u2")
         counts = np.empty(len(pairs), "<u8")
         for at in range(0, len(pairs), _PAIRS_AT_ONCE):
             piece = slice(at, at + _PAIRS_AT_ONCE)
             _unpacked().take(pairs[piece], out=counts[piece], mode="wrap")
-        matrix = counts.view(np.uint8)[: 4 * len(packed)].reshape(len(rows), 4 * (stop - first))
+        matrix = counts.view(np.uint8).reshape(len(rows), 4 * packed.shape[1])
         return matrix[:, people.start % 4 :][:, : len(people)]
 
-    def _packed(self, rows: Integers, first: int, stop: int) -> Matrix:
-        packed = np.empty((len(rows), stop - first), np.uint8)
+    def packed(self, rows: Integers, people: range) -> Matrix:
+        """The bytes that hold these people, padded with zeros to whole 8-byte words."""
+        first, stop = people.start // 4, (people.stop + 3) // 4
+        packed = np.zeros((len(rows), -(-(stop - first) // 8) * 8), np.uint8)
         follows = (np.diff(rows, prepend=-2) == 1) & (stop - first == self.row_bytes)
         runs = np.flatnonzero(~follows).tolist()
         with open_binary(self.source) as stream:
-            for start, end in zip(runs, [*runs[1:], len(rows)], strict=False):
+            for start, end in pairwise([*runs, len(rows)]):
                 stream.seek(len(BED_MAGIC) + int(rows[start]) * self.row_bytes + first)
-                stream.readinto(packed[start:end])  # type: ignore[attr-defined]
+                data = stream.read((end - start) * (stop - first))
+                packed[start:end, : stop - first] = np.frombuffer(data, np.uint8).reshape(
+                    end - start, -1
+                )
         return packed
 
 
@@ -120,8 +124,8 @@ def read_bed(
     with open_binary(counts.source) as stream:
         if stream.seek(0, io.SEEK_END) != len(BED_MAGIC) + variants * counts.row_bytes:
             raise GenotypeError(
-                f"{bed.name} is not the size that {variants:,} variants and {len(samples):,} people "
-                f"need. It is cut short, or {bim.name} or {fam.name} belongs to another set."
+                f"{bed.name} is not the size that {variants:,} variants and {len(samples):,} "
+                f"people need. It is cut short, or {bim.name} or {fam.name} is of another set."
             )
     return GenotypeFile(bed.name, "PLINK 1 bed", samples, variants, records, counts)
 

@@ -2,6 +2,7 @@
 
 import re
 from functools import cached_property
+from itertools import pairwise
 
 import numpy as np
 
@@ -50,8 +51,7 @@ class _Cells:
             fits = commas.searchsorted(ends) - first == count - 1
             bounds[1:1] = [commas.take(first + place, mode="clip") for place in range(count - 1)]
         spans = [
-            (np.where(fits, a + 1, ends), np.where(fits, b, ends))
-            for a, b in zip(bounds, bounds[1:], strict=False)
+            (np.where(fits, a + 1, ends), np.where(fits, b, ends)) for a, b in pairwise(bounds)
         ]
         return [self.grid.numbers(a, b, _NO_VALUE).reshape(self.shape) for a, b in spans]
 

@@ -1,0 +1,216 @@
+"""Any genotypes, in any format and row order, give the sum that the definition gives."""
+
+import gzip
+from dataclasses import replace
+from unittest import mock
+
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from prs_core.errors import GenotypeError, InputError, TooLargeError, WholeGenomeQuestionError
+from prs_core.genotypes import containers, counts
+from prs_core.genotypes.landmarks import columns
+from prs_core.genotypes.study import open_study
+from prs_core.genotypes.text import Text
+from prs_core.scores import genotyped, sums
+from prs_core.scores.builtin import built_in
+from prs_core.scores.scoring import score_genotypes
+from prs_core.simulation.genotype_files import array_bytes, vcf_bytes
+from prs_core.simulation.genotypes import simulate_genotypes
+from tests.genotypes.layouts import NEEDS, WRITERS, bed, uploads, zipped
+
+CALLS = simulate_genotypes(["007", "7", "NA"], seed=1, panel=False)
+
+
+@pytest.fixture(params=WRITERS, scope="module")
+def layout(request):
+    if request.param in NEEDS:
+        pytest.importorskip(NEEDS[request.param])
+    return request.param
+
+
+def naive_raw_scores(calls, build="GRCh37"):
+    table, ending = columns("scores/prs313"), build.lower()
+    totals = np.zeros(len(calls.samples))
+    rows = {place: row for row, place in enumerate(zip(calls.chrom, calls.pos, strict=True))}
+    for site, chrom in enumerate(table["chrom"]):
+        row = rows[int(chrom), int(table[f"pos_{ending}"][site])]
+        for person, count in enumerate(calls.counts[row].tolist()):
+            copies = count if calls.alt[row] == table[f"effect_{ending}"][site] else 2 - count
+            copies = 2 * float(table["eaf_EUR"][site]) if count < 0 else copies
+            totals[person] += copies * float(table["beta_overall"][site])
+    return totals
+
+
+def raw_scores(files, **options):
+    return score_genotypes(uploads(files), ancestry="EUR", **options).columns()["raw_score"]
+
+
+@settings(max_examples=4)
+@given(
+    seed=st.integers(0, 2**32),
+    people=st.integers(1, 6),
+    build=st.sampled_from(["GRCh37", "GRCh38"]),
+)
+def test_same_score_in_any_format_and_order(layout, seed, people, build):
+    random = np.random.default_rng(seed)
+    calls = simulate_genotypes(
+        [f"0{n}" for n in range(people)], seed=seed, panel=False, build=build
+    )
+    calls.counts[random.random(calls.counts.shape) < 0.05] = -1
+    calls = calls.variants(random.permutation(313))
+    scored = score_genotypes(uploads(WRITERS[layout](calls)), ancestry="EUR").columns()
+    assert scored["sample_id"].tolist() == calls.samples
+    assert set(scored["build"]) == {build}
+    assert scored["variants_missing"].tolist() == (calls.counts < 0).sum(axis=0).tolist()
+    np.testing.assert_allclose(scored["raw_score"], naive_raw_scores(calls, build), atol=1e-9)
+
+
+def test_paths_give_what_uploads_give_in_small_pieces(layout, tmp_path, monkeypatch):
+    """Tiny chunks, blocks and ranges of people, and counts that overflow to disk."""
+    calls = simulate_genotypes([f"P{n}" for n in range(10)], seed=2, panel=False)
+    files = WRITERS[layout](calls)
+    for name, data in files.items():
+        (tmp_path / name).write_bytes(data)
+    monkeypatch.setattr(containers, "_CHUNK", 777)
+    monkeypatch.setattr(counts, "HELD_IN_MEMORY", 0)
+    monkeypatch.setattr(genotyped, "_PEOPLE_AT_ONCE", 4)
+    monkeypatch.setattr(sums, "CELLS_AT_ONCE", 400)
+    scored = score_genotypes([tmp_path / name for name in files], ancestry="EUR")
+    np.testing.assert_allclose(scored.columns()["raw_score"], naive_raw_scores(calls), atol=1e-9)
+
+
+def test_a_file_cut_short_never_passes_for_whole(layout):
+    """Only text that is cut exactly between two lines can be read, and then it says so."""
+    files = WRITERS[layout](CALLS)
+    name, data = next(iter(files.items()))
+    for cut in np.random.default_rng(3).integers(1, len(data) * 0.7, 12):
+        between_lines = data[cut - 1] in b"\r\n" or data[cut] in b"\r\n"
+        if not (between_lines and data.isascii()):
+            with pytest.raises(InputError):
+                raw_scores(files | {name: data[:cut]})
+
+
+def test_mangled_files_raise_only_our_errors(layout):
+    """Plain text has no checksum, so some changes pass; then little of the score can move."""
+    files, random = WRITERS[layout](CALLS), np.random.default_rng(4)
+    has_checksum = any(word in layout for word in ("zip", "bcf", "chromosome"))
+    for _ in range(12):
+        name = random.choice(list(files))
+        data = bytearray(files[name])
+        data[random.integers(len(data))] = random.integers(256)
+        try:
+            scores = raw_scores(files | {name: bytes(data)})
+        except InputError:
+            continue
+        np.testing.assert_allclose(
+            scores, naive_raw_scores(CALLS), atol=1e-9 if has_checksum else 0.4
+        )
+
+
+def test_bgzip_cut_between_blocks_is_refused():
+    pytest.importorskip("pysam")
+    with pytest.raises(GenotypeError, match="last compressed block"):
+        raw_scores({"a.gz": WRITERS["vcf-bgzip"](CALLS)["a.vcf.gz"][:-28]})
+
+
+@pytest.mark.parametrize("pack", [lambda data: zipped({"a.vcf": data}), gzip.compress])
+def test_archive_past_the_limit_is_refused(pack, monkeypatch):
+    monkeypatch.setattr(containers, "UNPACKED_ALLOWANCE", 100_000)
+    with pytest.raises(TooLargeError, match="200 times its size"):
+        raw_scores({"a": pack(vcf_bytes(CALLS) + b"\n" * 3_000_000)})
+
+
+@pytest.mark.parametrize(
+    ("files", "message"),
+    [
+        ({k: v for k, v in bed(CALLS).items() if k != "a.fam"}, "Add a.fam"),
+        ({"a.bim": bed(CALLS)["a.bim"]}, "Add a.bed"),
+        ({"a.txt": array_bytes(CALLS), "a.csv": array_bytes(CALLS, 1)}, "rename one"),
+        ({"a.vcf": vcf_bytes(CALLS), "b.vcf": vcf_bytes(CALLS)}, "same variants under the same"),
+        ({"a.vcf": vcf_bytes(CALLS), "7.txt": array_bytes(CALLS)}, "some people but not all"),
+        ({"a.vcf": vcf_bytes(CALLS).replace(b"\t0/1", b"\t0/2", 1)}, "does not fit"),
+        ({"a.vcf": b""}, "not a genotype file"),
+    ],
+)
+def test_refusal_names_the_fix(files, message):
+    with pytest.raises(GenotypeError, match=message):
+        raw_scores(files)
+
+
+def variant_calls(seed):
+    calls = simulate_genotypes(["A"], seed=seed)
+    return calls.variants(calls.counts[:, 0] > 0)
+
+
+def test_a_missing_chromosome_of_a_whole_genome_is_not_taken_as_reference():
+    listed = variant_calls(5)
+    files = uploads({"a.vcf": vcf_bytes(listed.variants(listed.chrom != 1))})
+    scored = score_genotypes(files, whole_genome=True)
+    on_first = columns("scores/prs313")["chrom"].count("1")
+    assert scored.columns()["variants_missing"].tolist() == [on_first]
+    assert "chromosome 1." in scored.reports[0].notes[0]
+
+
+def test_an_exome_declared_whole_gives_no_percentile():
+    listed = variant_calls(6)
+    files = uploads({"a.vcf": vcf_bytes(listed.variants(slice(None, None, 8)))})
+    assert "far too few" in score_genotypes(files, whole_genome=True).columns()["note"][0]
+
+
+def test_a_few_reference_calls_do_not_hide_a_list_of_variants():
+    listed = variant_calls(7)
+    with pytest.raises(WholeGenomeQuestionError):
+        raw_scores({"a.vcf": vcf_bytes(listed).replace(b"\t0/1", b"\t0/0", 3)})
+
+
+@pytest.mark.parametrize("layout", ["vcf", "bed", "dosages"])
+def test_study_has_every_variant(layout):
+    calls = replace(CALLS, counts=np.where(np.eye(313, 3), np.int8(-1), CALLS.counts))
+    study = open_study(uploads(WRITERS[layout](calls)))
+    assert (study.samples, study.build) == (calls.samples, "GRCh37")
+    assert study.variants.counted_allele.tolist() == calls.alt.tolist()
+    rows = np.array([0, 1, 2, 9, 312])
+    assert np.nan_to_num(study.counts(rows), nan=-1).tolist() == calls.counts[rows].tolist()
+    sites, variants, signs = study.locate(built_in("prs313").sites)
+    assert sites.tolist() == variants.tolist() == list(range(313))
+    assert (signs == 1).all()
+
+
+@given(
+    st.lists(
+        st.floats(-1e6, 1e6).map(lambda x: f"{x:.6g}") | st.integers(0, 10**12).map(str), min_size=1
+    )
+)
+def test_numbers_equal_pythons(fields):
+    text = Text("".join(f"{field}\n" for field in fields).encode())
+    assert text.numbers(*text.lines(), ()).tolist() == pytest.approx(
+        list(map(float, fields)), rel=1e-15
+    )
+
+
+@given(st.lists(st.text("AC\t", max_size=10)))
+def test_coded_fields_decode_to_themselves(fields):
+    text = Text("".join(f"{field}\n" for field in fields).encode())
+    codes, distinct = text.coded(*text.lines())
+    assert [distinct[code].decode() for code in codes] == fields
+
+
+@settings(max_examples=10)
+@given(seed=st.integers(0, 2**32), people=st.integers(1, 70))
+def test_packed_sums_equal_the_definition(seed, people):
+    random = np.random.default_rng(seed)
+    calls = simulate_genotypes(
+        [str(n) for n in range(people)], seed=seed, panel=False, build="GRCh38"
+    )
+    calls.counts[random.random(calls.counts.shape) < 0.1] = -1
+    repeated = calls.variants(np.append(random.permutation(313), [5, 9]))
+    with (
+        mock.patch.object(sums, "_PACKED_FROM", 2),
+        mock.patch.object(genotyped, "_PEOPLE_AT_ONCE", 36),
+    ):
+        np.testing.assert_allclose(
+            raw_scores(bed(repeated)), naive_raw_scores(calls, "GRCh38"), atol=1e-9
+        )
