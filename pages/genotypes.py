@@ -14,7 +14,7 @@ from prs_core.scores.individual import find_sample, genetics_of
 from prs_core.scores.laboratory import laboratory_genetics
 from prs_core.scores.person import PersonGenetics
 from prs_core.scores.published import ANCESTRIES, COMPONENTS
-from prs_core.scores.report import FATES, build_text, variant_table
+from prs_core.scores.report import FATES, build_text, proxy_note, variant_table
 
 FROM_FILE, FROM_LABORATORY = "A genotype file", "A laboratory's score"
 KINDS = {"z-score": "z", "Percentile": "percentile"}
@@ -42,6 +42,8 @@ def what_was_read(genetics: PersonGenetics) -> None:
     )
     fates = [f"{count:,} {FATES.get(fate, fate)}" for fate, count in reading.fates.items()]
     st.caption(literal(f"Of {genetics.score.variants:,} variants: {'; '.join(fates)}."))
+    if reading.proxy_table:
+        st.caption(proxy_note(reading.proxy_table))
     for note in reading.notes:
         st.warning(literal(note), icon=":material/warning:")
 
@@ -55,7 +57,7 @@ def confirm_sample(read: Read) -> None:
             f"Which of the {len(samples):,} people in the file is she?",
             samples,
             index=None,
-            key=key(f"sample-{hash(read.identity)}"),
+            key=key(f"sample-{hash(read.identity[0])}"),
         )
     if sample is None:
         return

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any, TypeVar
 
 import streamlit as st
@@ -35,6 +35,8 @@ class Chosen:
 
     score: Score
     identity: tuple[object, ...]
+    stated: tuple[object, ...] = ()
+    """The reference that was typed for it. Changing that reads no file again."""
 
 
 @dataclass(frozen=True)
@@ -97,7 +99,7 @@ def choose_score(key: str) -> Chosen | None:
     else:
         source, identity = trained[choice], (hash(trained[choice]),)
     score = _shown(_attempt(f"{key}-loaded", identity, lambda: load_score(source)))
-    return score and _with_stated_reference(Chosen(score, identity), key)
+    return _with_stated_reference(Chosen(score, identity), key) if score else None
 
 
 def _with_stated_reference(chosen: Chosen, key: str) -> Chosen | None:
@@ -132,7 +134,7 @@ def _with_stated_reference(chosen: Chosen, key: str) -> Chosen | None:
         return chosen
     with display.input_errors():
         stated = with_reference(score, ancestry=ancestry, **figures)
-        return Chosen(stated, (*chosen.identity, ancestry, *figures.values()))
+        return Chosen(stated, chosen.identity, (ancestry, *figures.values()))
     return None
 
 
@@ -166,12 +168,15 @@ def read_files(key: str, picked: Picked, chosen: Chosen) -> Read | None:
         if answer is None:
             return None
         result = read("answered", answer)
-    return _shown(result)
+    if (done := _shown(result)) is None:
+        return None
+    groups = [g if g.score is chosen.score else replace(g, score=chosen.score) for g in done.groups]
+    return Read(groups, (*done.identity, chosen.stated))
 
 
 def forget_reading(key: str) -> None:
     """Drop the genotypes that were read, once their files are gone."""
-    for name in ("read", "answered", "scored"):
+    for name in ("read", "answered", "scored", "fates"):
         st.session_state.pop(f"{key}-{name}", None)
 
 
@@ -202,6 +207,8 @@ def scored_people(key: str) -> ScoredPeople | None:
     if scored:
         with st.expander("Match report", expanded=any(report.notes for report in scored.reports)):
             display.bullets([line for r in scored.reports[:_REPORTS_SHOWN] for line in r.lines()])
+            if (more := len(scored.reports) - _REPORTS_SHOWN) > 0:
+                st.caption(f"The download also covers the other {more:,} sets of files.")
             fates = state.remembered(f"{key}-fates", read.identity, scored.variant_fates)
             display.download_table(fates, "variant-fates", "Each variant's fate")
     return scored

@@ -26,8 +26,8 @@ def placement(genetics: PersonGenetics) -> None:
     display.chart(distribution_chart(shown, genetics.reference_group), sentence)
     if span := describe.range_text(genetics):
         st.caption(
-            f"Her file determines {shown.coverage:.0%} of the score. With all of it, her "
-            f"percentile could be {span} (95% range)."
+            f"Her file determines {shown.coverage:.0%} of the score. The 95% range of "
+            f"her percentile is {span}."
         )
     if shown.reason:
         st.info(literal(shown.reason), icon=":material/info:")

@@ -27,9 +27,11 @@ def distribution_chart(placement: Placement, group: str) -> go.Figure:
     assert placement.z is not None
     assert placement.z_range is not None
     at, low, high = np.clip([placement.z, *placement.z_range], -_EDGE, _EDGE).tolist()
-    area = {"type": "scatter", "mode": "lines", "fill": "tozeroy", "hoverinfo": "skip"}
+    area: style.Spec = {"type": "scatter", "mode": "lines", "fill": "tozeroy", "hoverinfo": "skip"}
     everyone = {"line": {"color": style.NEUTRAL}, "fillcolor": style.tint(style.NEUTRAL, 0.15)}
-    traces = [area | everyone | _bell(-_EDGE, _EDGE) | {"name": group[0].upper() + group[1:]}]
+    traces: list[style.Spec] = [
+        area | everyone | _bell(-_EDGE, _EDGE) | {"name": group[0].upper() + group[1:]}
+    ]
     if high - low > 0.1:
         shade = {"line": {"width": 0}, "fillcolor": style.tint(style.ACCENT, 0.35)}
         traces.append(area | shade | _bell(low, high) | {"name": "95% range of her full score"})

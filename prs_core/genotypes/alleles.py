@@ -76,13 +76,11 @@ def _on_this_strand(site: SiteAlleles, spelling: Spelling) -> Comparison:
     if UNSEEN in alleles:
         return _by_one_allele(site, alleles)
     if not site.other:
-        fits = site.effect in alleles and (len(site.effect) > 1 or len(alleles[0]) == 1)
-        alone = len(site.effect) == 1 and site.effect == alleles[0] and len(alleles[1]) > 1
-        return (
-            Comparison(Fit.EXACT, alleles.index(site.effect))
-            if fits and not alone
-            else Comparison(Fit.NONE)
-        )
+        # A lone base is taken to mean a SNV, not the first base of an indel at that position.
+        anchor = len(site.effect) == 1 and max(len(alleles[0]), len(alleles[1])) > 1
+        if site.effect not in alleles or anchor:
+            return Comparison(Fit.NONE)
+        return Comparison(Fit.EXACT, alleles.index(site.effect))
     wanted = trimmed(site.other, site.effect)
     pairs = [(a, b) for a in range(len(alleles)) for b in range(len(alleles)) if a != b]
     found = [(a, b) for a, b in pairs if trimmed(alleles[a], alleles[b]) == wanted]

@@ -26,9 +26,10 @@ ZIP_ENTRIES_LIMIT = 10_000
 
 _GZIP = b"\x1f\x8b"
 _BGZF_END = bytes.fromhex("1f8b08040000000000ff0600424302001b0003000000000000000000")
-_CHUNK = 1 << 20
-_UNPACKING_ERRORS = (
-    EOFError, OSError, NotImplementedError, zipfile.BadZipFile, zlib.error, isal_zlib.error,
+_CHUNK = 1 << 21
+_UNPACKING_ERRORS: tuple[type[Exception], ...] = (
+    EOFError, OSError, UnicodeDecodeError, NotImplementedError,
+    zipfile.BadZipFile, zlib.error, isal_zlib.error,
 )  # fmt: skip
 
 
@@ -95,11 +96,11 @@ class Member:
                 first = stream.read(len(_BGZF_END))
                 stream.seek(0)
                 content = igzip.IGzipFile(fileobj=stream) if first[:2] == _GZIP else stream
-                unpacked = 0
+                name, unpacked = self.name, 0
                 while block := content.read(size or _CHUNK):
                     unpacked += len(block)
-                    _check_unpacked(self.name, unpacked, outer.tell() - start)
-                    progress(min((outer.tell() - start) / length, 1), f"Reading {self.name}")
+                    _check_unpacked(name, unpacked, outer.tell() - start)
+                    progress(min((outer.tell() - start) / length, 1), f"Reading {name}")
                     yield block
                 # bgzip's blocks are each valid gzip, so only its end marker shows a clean cut.
                 if first[:2] == _GZIP and first[12:14] == b"BC":
@@ -157,7 +158,7 @@ def members(source: Source) -> list[Member]:
         size = stream.seek(0, io.SEEK_END)
         try:
             entries = zipfile.ZipFile(stream).infolist()
-        except (*_UNPACKING_ERRORS, UnicodeDecodeError):
+        except _UNPACKING_ERRORS:
             raise damaged(name, "its list of contents cannot be read") from None
     if len(entries) > ZIP_ENTRIES_LIMIT:
         raise TooLargeError(f"{name} holds more than {ZIP_ENTRIES_LIMIT:,} files, the limit.")
@@ -186,6 +187,9 @@ class Lines:
         """Once all is read: the last line had no line break, as when a download stops."""
         if is_utf16(member.head()):
             member = Member(Upload(self.name, decode(member.content()).encode()))
+        # Freeing one large block makes glibc reuse memory for each chunk's arrays. Otherwise it
+        # maps them afresh, and page faults take a quarter of the time.
+        bytes(12 * _CHUNK)
         self._chunks = self._split(member.blocks(progress))
         self._ahead = next(self._chunks, b"").removeprefix(b"\xef\xbb\xbf")
         self._at = 0

@@ -149,8 +149,11 @@ class Wanted:
         if self.everything:
             return np.ones(len(loci), dtype=bool)
         found = self.perhaps_at(loci)
-        likely = loci[found]
-        found[found] = self.loci[self.loci.searchsorted(likely)] == likely
+        if len(likely := loci[found]):
+            # Searching only the stretch that a chunk spans keeps a large score's search short.
+            first, last = self.loci.searchsorted([likely.min(), likely.max()])
+            near = self.loci[first : last + 1]
+            found[found] = near[near.searchsorted(likely)] == likely
         return found
 
     def within(self, first: Integers, last: Integers) -> Flags:

@@ -97,8 +97,7 @@ def _read_header(lines: Lines) -> tuple[dict[str, str], str]:
     """The header's values by their format 2 keys, and the row of headings."""
     header: dict[str, str] = {}
     for _ in range(_HEADER_LINES_LIMIT):
-        raw = lines.take()
-        line = raw.decode() if raw.isascii() else decode(raw, lines.name)
+        line = decode(lines.take())
         if line.lstrip('"').startswith("#") and "=" in line:
             key, _, value = line.strip('\t\n,; "').partition("=")
             key = "_".join(key.lstrip("#").lower().split())
@@ -170,7 +169,7 @@ def _unusable(
 def _steps(rows: Rows, weights: Floats, name: str, notes: list[str]) -> tuple[Integers, Floats]:
     if (both := rows.dominant & rows.recessive).any():
         raise ScoreError(f"{name}: variant {both.argmax() + 1:,} is both dominant and recessive.")
-    per_dosage = ~np.isnan(rows.steps).all(axis=1)
+    per_dosage: Flags = np.count_nonzero(~np.isnan(rows.steps), axis=1) > 0
     if (per_dosage & ~np.isnan(weights)).any():
         notes.append("Where a row has both kinds of weight, its per-dosage weights are used.")
     stepped = np.flatnonzero(per_dosage | rows.dominant | rows.recessive)

@@ -77,6 +77,11 @@ class ScoredPeople:
         """People by `COMPONENTS`. NaN where not estimated, as when the ancestry was named."""
         return self.scored.shares
 
+    @property
+    def anonymous(self) -> bool:
+        """Whether the sample ids are only file names, as for array exports."""
+        return all(f.named_after_file for g in self.groups for f in g.aligned.dataset.files)
+
     def columns(self) -> dict[str, NDArray[Any]]:
         """The table of the `score` command. Unknown is NaN or empty text."""
         placed = self.scored.placed[self.score.card.outcome]

@@ -214,3 +214,8 @@ def test_packed_sums_equal_the_definition(seed, people):
         np.testing.assert_allclose(
             raw_scores(bed(repeated)), naive_raw_scores(calls, "GRCh38"), atol=1e-9
         )
+
+
+def test_a_fam_that_numbers_families_only():
+    fam = b"".join(b'"%d" 1 0 0 2 1\n' % number for number in (11, 12, 13))
+    assert open_study(uploads(bed(CALLS) | {"a.fam": fam})).samples == ["11", "12", "13"]

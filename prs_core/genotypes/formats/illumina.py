@@ -69,8 +69,8 @@ def read_final_report(member: Member, wanted: Wanted, progress: Progress) -> Gen
         cells.append((marker, person[codes[rows]].astype(np.int32), letters))
     _check_whole(header, rows_of, member.name)
     calls = np.zeros((2, len(markers), len(people)), np.uint8)
-    for marker, person, letters in cells:
-        calls[:, marker, person] = letters
+    for marker_numbers, person_numbers, letters in cells:
+        calls[:, marker_numbers, person_numbers] = letters
     loci = np.array([locus for _, locus in markers], dtype=np.int64)
     names = [name for name, _ in markers]
     records, counts = count_letters(
@@ -117,5 +117,6 @@ def _check_whole(header: bytes, rows_of: Counter[str], name: str) -> None:
     if len(set(rows_of.values())) > 1:
         raise damaged(name, "its samples differ in their number of lines, or two share an id")
     stated = re.search(rb"Num Samples\W+(\d+)", header)
-    if stated and int(stated[1]) > len(rows_of):
+    one_of_several = re.search(rb"File\W+\d+ of \d+", header)
+    if stated and not one_of_several and int(stated[1]) > len(rows_of):
         raise damaged(name, f"it has {len(rows_of)} of the {int(stated[1])} samples that it states")

@@ -38,7 +38,7 @@ def count_letters(
     keys = seen.view(f"V{width * seen.itemsize}").ravel()
     _, examples, kinds = np.unique(keys, return_index=True, return_inverse=True)
     kind_codes, spellings = coded_spellings(
-        Spelling(style, tuple(alleles[code] for code in row[-max(np.count_nonzero(row), 2) :]))
+        Spelling(style, tuple(alleles[code] for code in row[-max(int(np.count_nonzero(row)), 2) :]))
         for row in seen[examples]
     )
     codes = kind_codes[kinds]

@@ -48,7 +48,11 @@ def column_of(lines: Lines, column: int, columns: int) -> list[str]:
 
 
 def read_fam(fam: Member) -> list[str]:
-    return column_of(Lines(fam), 1, ID_COLUMNS)
+    """The individual ids. Some studies give everyone the same one, and number the families."""
+    ids = column_of(Lines(fam), 1, ID_COLUMNS)
+    if len(ids) > 2 and all(each == ids[0] for each in ids):
+        ids = column_of(Lines(fam), 0, ID_COLUMNS)
+    return [each.strip('"') for each in ids] if ids and ids[0].startswith('"') else ids
 
 
 def read_bim(bim: Member, wanted: Wanted, progress: Progress) -> tuple[Records, Integers, int]:
@@ -141,7 +145,7 @@ def _read_map(member: Member, wanted: Wanted) -> tuple[Integers, list[str], Inte
 
 def read_ped(ped: Member, map_file: Member, wanted: Wanted, progress: Progress) -> GenotypeFile:
     loci, names, rows, variants = _read_map(map_file, wanted)
-    columns = (ID_COLUMNS + 2 * rows[:, None] + [0, 1]).ravel()
+    columns = (ID_COLUMNS + 2 * rows[:, None] + np.arange(2)).astype(np.int64).ravel()
     alleles, samples, calls = {UNSEEN: NO_CALL}, [], []
     for chunk in Lines(ped, progress):
         grid = spaced_grid(chunk, ID_COLUMNS + 2 * variants)

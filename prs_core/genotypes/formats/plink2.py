@@ -54,7 +54,7 @@ class Pgen:
                 for place in np.flatnonzero(~simple):
                     calls = np.empty(len(people), np.int8)
                     reader.read(variants[place], calls, alleles[place])
-                    pieces.append((place, np.maximum(calls, -1).view(np.uint8)))
+                    pieces.append((np.array([place]), np.maximum(calls, -1).view(np.uint8)))
         except RuntimeError:
             raise damaged(
                 self.name, "it cannot be read, or does not fit its .pvar and .psam"

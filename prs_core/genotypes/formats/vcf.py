@@ -1,6 +1,8 @@
 """VCF and gVCF: one pass that checks every line and decodes only those at wanted sites."""
 
 from dataclasses import replace
+from functools import partial
+from typing import NamedTuple
 
 import numpy as np
 
@@ -25,7 +27,7 @@ from prs_core.progress import Progress
 _ACCEPTED_FILTERS = {b"PASS", b".", b"", b"RefCall", b"GENOTYPED"}
 _ANY_OTHER_ALLELE = {"<NON_REF>", "<*>"}
 _CHROMOSOME_1_LENGTHS = {"249250621": "GRCh37", "248956422": "GRCh38"}
-_BATCH_BYTES = 1 << 20
+_BATCH_BYTES = 1 << 21
 
 
 def looks_like_vcf(head: bytes) -> bool:
@@ -61,11 +63,15 @@ def read_vcf(member: Member, wanted: Wanted, progress: Progress) -> GenotypeFile
         text, starts, ends = _checked(
             chunk, len(headings), member.name, lines.lines_taken + variants
         )
-        loci = _loci(text, starts, member.name, lines.lines_taken + variants)
-        keep = wanted.keeps(loci, lambda: _ids(text))  # noqa: B023 (called at once)
+        positions = _positions(text, starts, member.name, lines.lines_taken + variants)
+        rows = np.flatnonzero(wanted.perhaps_at(positions.values) | expects_blocks)
+        loci = loci_of(text.chromosomes(starts[rows], positions.tabs[rows]), positions.values[rows])
+        keep = wanted.keeps(loci, partial(_ids, text))
         if expects_blocks and not wanted.everything:
             keep |= wanted.within(loci, _last_loci(text, starts, loci))
-        kept.add(text.data if keep.all() else b"".join(text.slices(starts[keep], ends[keep] + 1)))
+        rows = rows[keep]
+        whole = len(rows) == len(starts)
+        kept.add(text.data if whole else b"".join(text.slices(starts[rows], ends[rows] + 1)))
         variants += len(starts)
     if lines.unterminated:
         _check_last_call(chunk, member.name)
@@ -86,14 +92,20 @@ def _checked(chunk: bytes, columns: int, name: str, above: int) -> tuple[Text, I
     return text, *text.lines()
 
 
-def _loci(text: Text, starts: Integers, name: str, above: int) -> Integers:
+class _Positions(NamedTuple):
+    values: Integers
+    tabs: Integers
+    """Where each line's chromosome ends."""
+
+
+def _positions(text: Text, starts: Integers, name: str, above: int) -> _Positions:
+    """Lines on contigs with long names get no true position, but are never wanted."""
     tabs = text.short_field_ends(starts, TAB)
-    chromosomes = text.chromosomes(starts, tabs)
-    positions, stops = text.integers(tabs + 1)
-    wrong = (chromosomes > 0) & ((text.bytes.take(stops) != TAB) | (stops == tabs + 1))
-    if wrong.any():
-        raise damaged(name, f"the position on line {above + 1 + wrong.argmax():,} is not a number")
-    return loci_of(chromosomes, positions)
+    values, stops = text.integers(tabs + 1)
+    odd = np.flatnonzero((text.bytes.take(stops) != TAB) | (stops == tabs + 1))
+    if len(wrong := odd[text.chromosomes(starts[odd], tabs[odd]) > 0]):
+        raise damaged(name, f"the position on line {above + 1 + wrong[0]:,} is not a number")
+    return _Positions(values, tabs)
 
 
 def _ids(text: Text) -> list[str]:

@@ -88,7 +88,8 @@ def read_raw(member: Member, wanted: Wanted, progress: Progress) -> GenotypeFile
     lines = Lines(member, progress)
     headings = lines.take().decode(errors="replace").split()
     kept, records = _wanted_columns(headings[ID_COLUMNS:], wanted, names_allele=True)
-    samples, counts = [], [np.zeros((len(kept), 0), np.float32)]
+    samples: list[str] = []
+    counts: list[Matrix] = [np.zeros((len(kept), 0), np.float32)]
     for chunk in lines:
         grid = grid_of(chunk, len(headings), member.name)
         samples += grid.strings(*grid.span(1))
