@@ -1,5 +1,6 @@
 import streamlit as st
 
+from pages.common.hosting import server
 from pages.common.navigation import main
 
-app = st.App(main)
+app = st.App(main, middleware=server.safeguards(), lifespan=server.lifespan)

@@ -7,9 +7,8 @@ import streamlit as st
 from streamlit.runtime.scriptrunner import get_script_run_ctx
 
 from pages.common.display import literal
+from pages.common.hosting import mode
 from prs_core.sources import Source, Upload, name_of
-
-_LOOPBACK = ("127.0.0.1", "localhost", "::1")
 
 
 @dataclass(frozen=True)
@@ -36,7 +35,11 @@ def pick_files(
     """An upload box whose files stay in session state, under `key`, when the screen is left.
 
     With `by_path`, a server that only this computer can reach also takes the path of a file.
+    A demo takes neither.
     """
+    if mode.current().demo:
+        st.markdown(f":small[{label}]  \n:gray[:material/block: The demo takes no files.]")
+        return Picked()
     box, typed = f"{key}-box", f"{key}-path"
 
     def keep_uploads() -> None:
@@ -62,7 +65,7 @@ def pick_files(
     )
     in_path = (
         by_path
-        and st.get_option("server.address") in _LOOPBACK
+        and not mode.current().shared
         and st.text_input(
             "Or its path on this computer",
             key=typed,

@@ -1,9 +1,10 @@
 """`breast-risk serve`: start the dashboard."""
 
+import importlib
 import sys
 import tomllib
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
@@ -18,27 +19,47 @@ def dashboard_folder() -> Path:
 
 def run(
     port: Annotated[int, typer.Option(min=1, max=65535, help="The port to listen on.")] = 8501,
+    host: Annotated[
+        str,
+        typer.Option(help="The address to listen on. Any but loopback needs --demo or sign-in."),
+    ] = "127.0.0.1",
+    demo: Annotated[
+        bool, typer.Option("--demo", help="Examples and typed input only, with no files.")
+    ] = False,
+    name: Annotated[
+        list[str] | None,
+        typer.Option(help="A host name or address that browsers will use. May be repeated."),
+    ] = None,
 ) -> None:
     """Start the dashboard."""
-    from streamlit.web import cli
+    from streamlit.web.bootstrap import load_config_options
 
-    folder = dashboard_folder()
-    sys.argv = [
-        "streamlit",
-        "run",
-        str(folder / "app.py"),
-        *_settings(folder),
-        f"--server.port={port}",
-    ]
-    cli.main()
+    folder, names = dashboard_folder(), name or []
+    settings = _settings(folder)
+    settings["server.allowedHosts"] += names
+    settings |= {
+        "server.port": port,
+        "server.address": host,
+        "browser.serverAddress": names[0] if names else _in_a_link(host),
+    }
+    sys.argv = [str(folder / "app.py"), *(["--demo"] if demo else [])]
+    sys.path.insert(0, str(folder))
+    # Loading the app is what refuses an unsafe address, so it comes before the port is opened.
+    load_config_options(settings)
+    importlib.import_module("app").app.run(config=settings)
 
 
-def _settings(folder: Path) -> list[str]:
-    """Our privacy settings as flags, which outrank any Streamlit settings in the environment."""
+def _settings(folder: Path) -> dict[str, Any]:
+    """Our privacy settings, to outrank any Streamlit settings in the environment."""
     config = tomllib.loads((folder / ".streamlit" / "config.toml").read_text(encoding="utf-8"))
-    return [
-        f"--{section}.{name}={str(each).lower()}"
+    return {
+        f"{section}.{name}": value
         for section in ("server", "browser", "client")
         for name, value in config[section].items()
-        for each in (value if isinstance(value, list) else [value])
-    ]
+    }
+
+
+def _in_a_link(host: str) -> str:
+    if host in ("", "0.0.0.0", "::"):
+        return "localhost"
+    return f"[{host}]" if ":" in host else host

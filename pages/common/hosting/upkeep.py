@@ -1,0 +1,42 @@
+"""Forgetting the sessions of closed tabs, and giving their memory back.
+
+Streamlit drops an expired session only when another one closes, so the last patient of the day
+would stay in memory all night.
+"""
+
+import asyncio
+import ctypes
+import gc
+import platform
+import sys
+from typing import Any
+
+from streamlit import runtime
+
+_EVERY_SECONDS = 1
+
+
+async def forget_closed_tabs() -> None:
+    """Runs until cancelled."""
+    server: Any = runtime.get_instance()  # Streamlit has no public way to its sessions
+    known: dict[str, Any] = {}
+    while True:
+        await asyncio.sleep(_EVERY_SECONDS)
+        server._session_mgr._session_storage._cache.expire()
+        kept = {each.session.id: each.session for each in server._session_mgr.list_sessions()}
+        ended = known.keys() - kept.keys()
+        for name in ended:
+            known[name].shutdown()
+        known = kept
+        if ended:
+            server.media_file_mgr.remove_orphaned_files()  # a download goes at the second asking
+            _release_memory()
+        server.media_file_mgr._storage.sweep()
+
+
+def _release_memory() -> None:
+    gc.collect()
+    if arrow := sys.modules.get("pyarrow.lib"):
+        arrow.default_memory_pool().release_unused()
+    if platform.libc_ver()[0] == "glibc":  # which otherwise keeps what each thread has freed
+        ctypes.CDLL(None).malloc_trim(0)
