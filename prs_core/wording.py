@@ -53,6 +53,11 @@ def percentile_text(percentile: float) -> str:
     return f"{rank}{ending}"
 
 
+def capital(words: str) -> str:
+    """With a capital first letter, and the rest as it is."""
+    return words[:1].upper() + words[1:]
+
+
 def listing(items: Iterable[str], last: str = "and") -> str:
     """Items as prose: "a, b and c"."""
     *leading, final = list(items) or [""]

@@ -16,17 +16,9 @@ def ask(name: str) -> None:
         _ask_choice(field)
 
 
-def _key(name: str, shown: object) -> str:
-    """The widget's key, set to show the visit's answer, which another screen may have changed."""
-    key = state.key(f"history-{name}")
-    if key not in st.session_state or st.session_state[key] != shown:
-        st.session_state[key] = shown
-    return key
-
-
 def _ask_choice(field: Choice) -> None:
     answer = state.current().history.get(field.name)
-    key = _key(field.name, answer)
+    key = state.bound(f"history-{field.name}", answer)
     options = [value for value in field.values if value in field.probes or value == answer]
 
     def keep() -> None:
@@ -62,7 +54,7 @@ def _placeholder(name: str) -> str:
 
 def _ask_number(field: Number) -> None:
     answer = state.current().history.get(field.name)
-    key = _key(field.name, None if answer == NEVER else answer)
+    key = state.bound(f"history-{field.name}", None if answer == NEVER else answer)
     # With limits, the widget would show an impossible number while keeping the old one in force.
     st.number_input(
         field.label + (f" ({field.unit})" if field.unit not in ("", "years") else ""),
@@ -76,7 +68,7 @@ def _ask_number(field: Number) -> None:
         disabled=answer == NEVER,
     )
     if field.never:
-        box = _key(f"{field.name}-never", answer == NEVER)
+        box = state.bound(f"history-{field.name}-never", answer == NEVER)
         st.checkbox(
             field.never,
             key=box,

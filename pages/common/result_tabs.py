@@ -4,7 +4,6 @@ import streamlit as st
 
 from pages.common import display, state
 from pages.common.display import literal
-from pages.common.results import choose_model
 from prs_core.assessment import score_curves
 from prs_core.assessment.concordance import checked_threshold
 from prs_core.errors import InputError
@@ -50,7 +49,8 @@ def five_years(results: VisitResults) -> None:
 
 def threshold_input() -> None:
     """The 5-year risk at which the models are compared."""
-    key, refused = state.key("threshold"), state.key("threshold-refused")
+    key = state.bound("threshold", round(state.current().threshold * 100, 10))
+    refused = state.key("threshold-refused")
 
     def keep() -> None:
         try:
@@ -58,7 +58,6 @@ def threshold_input() -> None:
         except InputError:
             st.session_state[refused] = True
 
-    st.session_state[key] = round(state.current().threshold * 100, 10)
     st.markdown(
         "Threshold (%)",
         width="content",
@@ -140,25 +139,18 @@ def score_over_time(results: VisitResults, genetics: PersonGenetics) -> None:
 
 
 def drivers(results: VisitResults) -> None:
-    """For one model, what her known answers do and what her unknown ones could."""
-    threshold = results.visit.threshold
-    if shown := choose_model(results):
-        for title, table in (
-            ("What is known", rows.driver_rows(shown)),
-            ("What is not", rows.question_rows(shown, threshold)),
-        ):
-            if table:
-                st.subheader(title, anchor=False)
-                display.table(table)
-    for result in results.assessment.results.values():
-        if result.refusals and result.questions and not result.card.adds_to:
-            st.subheader(f"What would let {result.card.label} answer", anchor=False)
-            display.table(rows.question_rows(result, threshold))
-    if shown:
-        st.subheader("What each model leaves out", anchor=False)
-        display.table(rows.ignored_rows(results))
-    else:
+    """What her known answers do under each model, and what her unknown ones could."""
+    if not results.assessment.numbered:
         st.write("No model gives her a risk.")
+    if known := rows.driver_rows(results):
+        st.subheader("What is known", anchor=False)
+        display.table(known)
+        st.caption(rows.DRIVERS_KEY)
+    asking = {r.card.label: r for r in results.assessment.results.values() if r.questions}
+    if asking:
+        st.subheader("Which question is worth asking", anchor=False)
+        label = st.selectbox("Under the model", asking, key=state.key("asking-model"), width=260)
+        display.table(rows.question_rows(asking[label], results.visit.threshold))
 
 
 def inputs(results: VisitResults) -> None:

@@ -43,8 +43,7 @@ def choose_model(results: VisitResults, label: str = "Model") -> ModelResult | N
     if results.explained is None:
         return None
     labels = {result.card.key: result.card.label for result in results.assessment.numbered}
-    key = state.key("explained-model")
-    st.session_state[key] = results.explained.card.key
+    key = state.bound("explained-model", results.explained.card.key)
     st.selectbox(
         label,
         labels,

@@ -22,6 +22,14 @@ def key(name: str) -> str:
     return f"{_PREFIX}{st.session_state.get('visits_opened', 0)}-{name}"
 
 
+def bound(name: str, value: object) -> str:
+    """The `key` of a widget, set to show `value`, which something else may have changed."""
+    widget = key(name)
+    if widget not in st.session_state or st.session_state[widget] != value:
+        st.session_state[widget] = value
+    return widget
+
+
 def current() -> Visit:
     """The open visit."""
     return st.session_state.setdefault(key("inputs"), Visit())

@@ -27,10 +27,10 @@ class _Topic:
 # The comparisons are common answers chosen for display. No risk depends on them.
 _TOPICS = (
     _Topic("Age at first period", "13 years", {"menarche_age": 13}),
-    _Topic("Birth history", "two, the first at 27", {"first_birth_age": 27, "births": 2}),
+    _Topic("Birth history", "2, the first at 27", {"first_birth_age": 27, "births": 2}),
     _Topic("Age at menopause", "50 years", {"menopause_age": 50}),
     _Topic("Biopsy history", "none", {"biopsies": 0, "biopsy_result": None}),
-    _Topic("Breast density", "b: scattered", {"density": "b"}),
+    _Topic("Breast density", "b, scattered", {"density": "b"}),
     _Topic(_RELATIVES, "none", {"first_degree_relatives": 0}),
     _Topic("Height", "162 cm", {"height_cm": 162}),
     _Topic("Body mass index", "22 kg/m²", {"bmi": 22}),
@@ -84,7 +84,9 @@ def _answer(topic: _Topic, history: dict[str, float | str]) -> str:
         if births == 0:
             return "none"
         return f"first at {first:g}" if births is None else f"{births:g}, the first at {first:g}"
+    if history.get("biopsies") == 0 and "biopsies" in topic.changes:
+        return "none"
     if topic.label == _RELATIVES:
         return counted(int(history["first_degree_relatives"]), "affected relative")
     known = [patient.answer_text(name, history[name]) for name in topic.changes if name in history]
-    return ", ".join(known).lower()
+    return ", ".join(known).lower().replace(":", ",")

@@ -10,12 +10,15 @@ from prs_core.assessment.results import ModelResult, Risk, Span
 from prs_core.assessment.verdict import ignored
 from prs_core.fields import patient
 from prs_core.models import population
-from prs_core.pedigree.family import CANCERS, UNKNOWN
 from prs_core.visit.results import VisitResults
 from prs_core.wording import NO_NUMBER, listing, per_thousand, percent, threshold_percent
 
 Row = dict[str, str]
 
+DRIVERS_KEY = (
+    "Each figure is her 5-year risk over that of a woman who differs only in that factor. "
+    "A dash means that the model ignores it."
+)
 VERSIONS = (
     f"breast-risk {__version__}; Gail as in BCRA 2.1.2; BCSC-style (v2.0 rates, v1.0 multipliers); "
     "BRCAPRO with 2020 penetrances; iCARE-Lit as in Py-iCARE 1.3; incidence SEER 22 2015-2019 "
@@ -85,17 +88,6 @@ def caveats(results: VisitResults) -> list[str]:
     return _by_sentence(pairs, len(numbered))
 
 
-def ignored_rows(results: VisitResults) -> list[Row]:
-    """What is known of her that each model does not count."""
-    return [
-        {
-            "Model": result.card.label,
-            "Does not count": ", ".join(ignored(results.assessment, result)).capitalize() or "–",
-        }
-        for result in results.assessment.numbered
-    ]
-
-
 def inputs(results: VisitResults) -> list[tuple[str, str]]:
     """Every answer as the models read it, with "Unknown" where there is none."""
     woman = results.assessment.woman
@@ -112,16 +104,24 @@ def inputs(results: VisitResults) -> list[tuple[str, str]]:
     return rows
 
 
-def driver_rows(result: ModelResult) -> list[Row]:
-    """Her known facts, each against its comparison."""
+def driver_rows(results: VisitResults) -> list[Row]:
+    """Each known fact's effect on her 5-year risk under each model, the strongest first.
+
+    A model "+ PRS" is left out, since its column would repeat two others.
+    """
+    models = [result for result in results.assessment.numbered if not result.card.adds_to]
+    drivers = sorted((d for r in models for d in r.drivers), key=lambda driver: -driver.strength)
+
+    def effect(result: ModelResult, topic: str) -> str:
+        ratios = [driver.ratio for driver in result.drivers if driver.topic == topic]
+        if ratios:
+            return f"×\u00a0{ratios[0]:.2f}"
+        return NO_NUMBER if topic in ignored(results.assessment, result) else "Counted"
+
     return [
-        {
-            "Factor": driver.topic,
-            "Hers": driver.answer,
-            "Compared with": driver.compared_with,
-            "Effect on 5-year risk": f"× {driver.ratio:.2f}" if driver.strength > 0.005 else "None",
-        }
-        for driver in result.drivers
+        {"Factor": f"{topic}: {driver.answer}", "Against": driver.compared_with}
+        | {result.card.label.replace("+", " + "): effect(result, topic) for result in models}
+        for topic, driver in {driver.topic: driver for driver in drivers}.items()
     ]
 
 
@@ -192,11 +192,9 @@ def affected_relatives(family: FamilyReview) -> str:
     described = []
     for relative in family.relatives:
         person = relative.person
-        facts = [
-            name if at == UNKNOWN else f"{name} at {at}"
-            for cancer, name in CANCERS.items()
-            if (at := getattr(person, cancer)) is not None
-        ] + [f"{test.gene} positive" for test in person.tests if test.result == "positive"]
+        facts = person.cancers + [
+            f"{test.gene} positive" for test in person.tests if test.result == "positive"
+        ]
         if facts:
             described.append(f"{relative.label} ({', '.join(facts)})")
     return f"Affected: {'; '.join(described)}." if described else "No cancers recorded."

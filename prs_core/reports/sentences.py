@@ -4,6 +4,7 @@ from prs_core.assessment.guidelines import DECISIONS, Status
 from prs_core.assessment.results import ModelResult, Risk, Side
 from prs_core.assessment.verdict import ignored
 from prs_core.fields import patient
+from prs_core.pedigree.family import MODELLED_GENES, gene_name
 from prs_core.visit.results import VisitResults
 from prs_core.wording import listing, per_thousand
 
@@ -84,12 +85,27 @@ def _between(low: float, high: float) -> str:
 
 def inherited_variant(results: VisitResults) -> list[str]:
     """What she must know of single genes before any figure."""
-    woman = results.assessment.woman
-    if woman.history(0).get("pathogenic_variant", "no") != "no":
-        counted = "The figure below counts it." if results.explained else "No model here counts it."
-        return [f"You carry an inherited gene variant that raises breast cancer risk. {counted}"]
-    if woman.families.alert[0]:
-        return ["Your counselor has a note about your family history that these figures leave out."]
+    if results.assessment.woman.history(0).get("pathogenic_variant", "no") != "no":
+        counted = (
+            "The figure below counts it." if results.explained else "No figure here counts it."
+        )
+        return [f"You carry an inherited gene variant that raises cancer risk. {counted}"]
+    family = results.family
+    if family is None or family.patient is None:
+        return []
+    excluded = {test.gene for test in family.patient.person.tests if test.result == "negative"}
+    found = {
+        gene_name(test.gene): test.gene in MODELLED_GENES
+        for relative in family.relatives
+        for test in relative.person.tests
+        if test.result == "positive" and test.gene not in excluded
+    }
+    reads_family = results.explained and "pedigree" in results.explained.card.needs
+    if left_out := [gene for gene, modelled in found.items() if not (modelled and reads_family)]:
+        return [
+            f"A relative of yours carries an inherited variant in {listing(left_out)}. The figure "
+            "below does not count it. If you carry it too, your risk may be much higher."
+        ]
     return []
 
 

@@ -141,9 +141,13 @@
   )
 ]
 
-#if models.drivers.len() + models.questions.len() > 0 { whole[
-  == What drives her risk under #models.explained
-  #rows(models.drivers)
+#if models.drivers.len() > 0 { whole[
+  == What drives her risk
+  #rows(models.drivers, columns: (3fr, 1.8fr) + (1.1fr,) * (models.drivers.first().len() - 2))
+  #small(models.drivers_key)
+] }
+#if models.questions.len() > 0 { whole[
+  == What her unknown answers could change under #models.explained
   #rows(models.questions)
 ] }
 

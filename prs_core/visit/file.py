@@ -48,10 +48,7 @@ class _Saved(pydantic.BaseModel):
 def visit_bytes(visit: Visit) -> bytes:
     """The file. It holds her score and what is needed to place it again, and no genotype."""
     inputs = {field.name: getattr(visit, field.name) for field in fields(Visit)}
-    inputs["history"] = {
-        name: _NEVER_AS_SAVED if answer == NEVER else answer
-        for name, answer in visit.history.items()
-    }
+    inputs["history"] = {name: _as_saved(answer) for name, answer in visit.history.items()}
     saved = _Saved.model_construct(
         format=FORMAT,
         version=VERSION,
@@ -60,6 +57,12 @@ def visit_bytes(visit: Visit) -> bytes:
         **inputs,
     )
     return saved.model_dump_json(indent=1).encode() + b"\n"
+
+
+def _as_saved(answer: float | str) -> float | str:
+    if isinstance(answer, str):
+        return answer
+    return _NEVER_AS_SAVED if answer == NEVER else float(answer)
 
 
 def read_visit(source: Source) -> Visit:

@@ -63,6 +63,8 @@ def _own_variant(woman: Women) -> str:
         return (
             f"She carries a pathogenic variant in {str(gene).replace('+', ' and ')}. Only BRCAPRO "
             "accounts for it, and her polygenic score does not offset it."
+        ) + " Enter her family, even just her parents, to get that risk." * (
+            not woman.families.present[0]
         )
     named = "a gene that is not named" if gene in ("yes", "other") else gene
     return (

@@ -53,7 +53,7 @@ def test_a_disagreement_names_the_sides_and_the_fact_behind_it():
     found = verdict(assessment, 0.0167)
     assert found.sides[0] == "At or above 1.67%: BCSC-style."
     assert found.reasons[0].startswith(
-        "Breast density (d: extremely dense) raises her risk, but only in BCSC-style."
+        "Breast density (d, extremely dense) raises her risk, but only in BCSC-style."
     )
     assert "Breast density" in ignored(assessment, assessment.results["gail"])
     assert verdict(assessment, 0.05).kind == "below"

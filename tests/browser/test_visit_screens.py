@@ -1,0 +1,168 @@
+"""A whole visit in a real browser, and the mistakes that only a browser can show."""
+
+import datetime
+import io
+import json
+import subprocess
+from dataclasses import replace
+
+import pandas as pd
+from fhir.resources.R4B.bundle import Bundle
+from playwright.sync_api import expect
+
+from prs_core.visit.file import visit_bytes
+from prs_core.wording import percent
+from tests.browser.driver import COMMAND, ROOT
+from tests.visit.visits import AWKWARD_LABELS, EXAMPLES, example, pdf_pages
+
+LABEL = "Łęcka Nguyễn"
+NUMBERS = {
+    "Age": ("age", 53),
+    "Age at first period": ("menarche_age", 11),
+    "Age at first birth": ("first_birth_age", 31),
+    "Breast biopsies": ("biopsies", 0),
+    "First-degree relatives with breast cancer": ("first_degree_relatives", 1),
+    "Body mass index (kg/m²)": ("bmi", 27.5),
+}
+SCREENS = ["History", "Family", "Genotypes", "Results", "Options", "Patient view", "Documents"]
+
+
+def risk_table(app):
+    """Each model's 5-year, 10-year and to-80 risk as the results screen prints them."""
+    rows = app.go("Results").main.locator("table").first.locator("tbody tr").all_inner_texts()
+    cells = [row.replace("\u2060", "").split("\t") for row in rows]
+    return {row[0]: [row[1], row[4], row[5]] for row in cells}
+
+
+def reopen(app, path):
+    app.go("Start").upload("Reopen a saved visit", path)
+
+
+def opened(app, visit, folder):
+    (folder / "visit.json").write_bytes(visit_bytes(visit))
+    reopen(app, folder / "visit.json")
+    return app
+
+
+def assessed_by_the_command(folder):
+    row = {"id": "EXAMPLE-A", "race": "white", "density": "c"} | dict(NUMBERS.values())
+    pd.DataFrame([row]).to_csv(folder / "her.csv", index=False)
+    arguments = ["assess", folder / "her.csv", "--genotypes", EXAMPLES / "example-a.vcf"]
+    printed = subprocess.run(
+        [*COMMAND, *arguments], capture_output=True, check=True, cwd=ROOT
+    ).stdout
+    return pd.read_csv(io.BytesIO(printed)).iloc[0]
+
+
+def assert_nothing_is_left(app):
+    for screen in SCREENS:
+        app.go(screen)
+        assert not any(trace in app.text for trace in (LABEL, "EXAMPLE-A", "example-a", "age 53"))
+        assert "%" not in app.text.replace("Threshold (%)", "")
+    app.go("History")
+    assert set(app.main.locator("input:not([type=checkbox])").evaluate_all(VALUES)) == {""}
+    expect(app.main.get_by_role("radio", checked=True)).to_have_count(0)
+
+
+VALUES = "boxes => boxes.map(box => box.value)"
+
+
+def test_a_whole_visit(app, server, tmp_path):
+    app.click("Enter a patient")
+    assert set(app.main.locator("input:not([type=checkbox])").evaluate_all(VALUES)) == {""}
+    app.type("Patient label", LABEL).choose("Race and ethnicity", "White, non-Hispanic")
+    app.click("No to all").choose("Breast density", "c: heterogeneously dense")
+    for label, (_, value) in NUMBERS.items():
+        app.type(label, value)
+    assert "%" not in app.text, "no risk appears while the patient may be watching"
+    app.go("Genotypes").upload("Genotype files", EXAMPLES / "example-a.vcf").click(
+        "This sample is hers"
+    )
+
+    on_screen, printed = risk_table(app), assessed_by_the_command(tmp_path)
+    expected = [
+        [percent(printed[f"{key}_{horizon}"]) for horizon in ("5y", "10y", "to_80")]
+        for key in ("gail", "bcsc", "icare_lit", "prs", "gail_prs", "bcsc_prs", "icare_lit_prs")
+    ]
+    assert list(on_screen.values()) == expected
+
+    app.go("Documents")
+    pdf, fhir = " ".join(pdf_pages(app.download("Report (PDF)"))), app.download("FHIR")
+    Bundle.model_validate(json.loads(fhir))
+    for document in (pdf, fhir.decode(), app.download("Chart note").decode()):
+        assert LABEL in document
+        assert all(risk in document for risks in expected for risk in risks if risk != "–")
+
+    # Mistake 1: the last patient survives "New patient", at once or after the next click.
+    app.click("New patient")
+    expect(app.page.get_by_role("dialog")).to_contain_text("not saved")
+    app.click("Save it first")
+    with app.page.expect_download() as saving:
+        app.click("Save visit")
+    saving.value.save_as(tmp_path / "saved.json")
+    app.click("New patient")
+    app.tick("No live birth").tick("No live birth")
+    assert_nothing_is_left(app)
+
+    reopen(app, tmp_path / "saved.json")
+    assert risk_table(app) == on_screen
+
+    # Mistake 12: an identifier reaches an address, a file name or the log.
+    for place in (
+        app.page.url,
+        saving.value.url,
+        saving.value.suggested_filename,
+        app.page.title(),
+    ):
+        assert "Nguy" not in place
+    assert "Nguy" not in server.log.read_text(encoding="utf-8")
+
+
+def test_results_and_downloads_follow_the_last_keystroke(app):
+    """Mistake 2. Leaving the screen must keep what was typed, and a wrong value must show."""
+    app.click("The models disagree").go("History")
+    app.field("Age").fill("61")
+    note = app.go("Documents").download("Chart note").decode()
+    assert "Age: 61 years" in note
+    app.go("History").type("Age", 610)
+    assert "Age must be a number from 1 to 120" in app.text
+    assert "Correct her history first" in app.go("Results").text
+    assert "Gail" not in app.text
+    app.click("New patient").click("Discard")
+    assert "Example A" not in app.text
+
+
+def test_the_threshold_and_the_chosen_model_carry_through(app):
+    app.click("The models disagree").type("Threshold (%)", 5)
+    assert "All 9 models agree: her 5-year risk is below 5%" in app.text
+    app.type("Threshold (%)", 500)
+    expect(app.field("Threshold (%)")).to_have_value("5")
+    app.go("Patient view").choose("Model", "BCSC-style + PRS")
+    assert "about 29 will develop invasive breast cancer in the next 5 years" in app.text
+    assert "It is not a 91% chance" in app.text
+    assert "about 29 will develop" in pdf_pages(app.go("Documents").download("Report (PDF)"))[0]
+
+
+def test_a_bad_file_leaves_the_open_visit_and_an_old_one_offers_new_ages(app, tmp_path):
+    last_year = datetime.date.today() - datetime.timedelta(days=370)
+    opened(app, replace(example("paternal-history"), assessed_on=last_year), tmp_path)
+    (tmp_path / "cut.json").write_bytes((tmp_path / "visit.json").read_bytes()[:900])
+    reopen(app, tmp_path / "cut.json")
+    assert "cut short or damaged" in app.text
+    assert "age 38" in app.text
+    app.click("Update ages")
+    expect(app.field("Age")).to_have_value("39")
+    assert datetime.date.today().isoformat() in app.text
+
+
+def test_labels_stay_literal_on_every_screen(app, tmp_path):
+    label = " ".join(AWKWARD_LABELS)
+    visit = example("paternal-history")
+    aunt = replace(visit.pedigree["his_sister"], name=label)
+    opened(app, replace(visit, label=label, pedigree=visit.pedigree.with_person(aunt)), tmp_path)
+    assert label in app.click("Family", "tab").main.locator("table").first.inner_text().replace(
+        "\u2060", ""
+    )
+    for screen in SCREENS:
+        assert label in app.go(screen).text
+        expect(app.main.locator("b, img[src=x], a[href*='e.org'], .katex")).to_have_count(0)

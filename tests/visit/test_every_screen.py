@@ -1,0 +1,61 @@
+"""Every patient screen and tab draws for every kind of visit, with valid charts."""
+
+import json
+
+import plotly.graph_objects as go
+import pytest
+from streamlit.testing.v1 import AppTest
+
+from prs_core.models.registry import MODELS
+from tests.visit.visits import EXAMPLES, VISITS
+
+PAGES = EXAMPLES.parents[1] / "pages"
+TABS = {
+    "results": [
+        "5-year risk",
+        "Over time",
+        "Polygenic score",
+        "Family",
+        "What drives it",
+        "Inputs used",
+    ],
+    "options": ["Guidelines", "Medication", "What if"],
+}
+VIEWS = [(name, None) for name in ("history", "explain", "documents")]
+VIEWS += [(name, tab) for name, tabs in TABS.items() for tab in tabs]
+
+
+def dashboard():
+    from pages.common.navigation import main
+
+    main()
+
+
+def shown(screen, **state):
+    app = AppTest.from_function(dashboard, default_timeout=60).run()
+    for key, value in state.items():
+        app.session_state[key] = value
+    app.switch_page(str(PAGES / f"{screen}.py")).run()
+    assert not app.exception
+    assert app.title
+    return app
+
+
+@pytest.mark.parametrize("name", VISITS)
+def test_draws(name):
+    visit = VISITS[name]()
+    for screen, tab in VIEWS:
+        app = shown(screen, **{"visit-0-inputs": visit} | ({f"{screen}-tab": tab} if tab else {}))
+        assert [each.label for each in app.tabs if each.children] == [tab] * bool(tab)
+        words = " ".join(each.value for each in (*app.markdown, *app.caption, *app.header)).lower()
+        assert not any(banned in words for banned in (" nan", "low risk", "normal"))
+        for chart in app.get("plotly_chart"):
+            assert go.Figure(json.loads(chart.proto.spec)).data
+
+
+def test_the_models_screen_describes_every_model():
+    app = shown("models")
+    assert [each.label.strip("*") for each in app.expander] == [
+        m.card.label for m in MODELS.values()
+    ]
+    assert "Not a cleared medical device" in app.info[0].value
