@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 import streamlit as st
 
 from pages.common import display, state
+from pages.common.hosting import mode
 from pages.common.uploads import Picked, pick_files
 from prs_core.errors import InputError
 from prs_core.progress import Progress
@@ -31,6 +32,8 @@ def chosen_work() -> Work | None:
         )
         if st.button("Run the example study", type="primary", icon=":material/play_arrow:"):
             return _example
+    if mode.current().demo:
+        return None
     st.subheader("Your own study")
     genotypes, phenotypes = _files()
     columns = _columns(phenotypes)

@@ -3,15 +3,12 @@
 from collections.abc import Callable, Sequence
 
 import numpy as np
+from scipy.linalg import solve_triangular
 from scipy.special import expit, ndtri
 
 from prs_core.arrays import Floats
 from prs_core.training.chunks import Dosages
 from prs_core.training.logistic import COLLINEAR, LogisticFit, fit_logistic, with_intercept
-
-# The Wald statistic rarely exceeds the score statistic, and then by little. So a candidate whose
-# score statistic, with this allowance, is below the best Wald statistic so far needs no fit.
-_ALLOWANCE = 1.05
 
 Adjusted = tuple[Floats, Floats]
 """An outcome (1, 0, or NaN for left out) and its covariates, [covariate, person]."""
@@ -29,17 +26,24 @@ class _GrowingModel:
         self.fit = fit_logistic(self.terms, self.case)
         self.tried: dict[int, LogisticFit | None] = {}
 
-    def score_z(self) -> Floats:
-        """Every candidate's absolute score statistic, from one matrix product."""
+    def z_bounds(self) -> Floats:
+        """About the most that each candidate's Wald statistic can be, from one matrix product.
+
+        It is the score statistic with an allowance. The two agree to first order in the estimate,
+        and Wald's is nearly always the smaller. A candidate whose bound is below the best Wald
+        statistic so far needs no fit.
+        """
         if self.fit is None:
             return np.zeros(len(self.candidates))
         risk = expit(self.fit.log_odds)
         weight = risk * (1 - risk)
-        explained = self.fit.whiten((self.terms * weight) @ self.candidates.T)
+        self.explained = self.fit.whiten((self.terms * weight) @ self.candidates.T)
         total = self.squares @ weight
-        information = total - (explained**2).sum(axis=0)
+        information = total - (self.explained**2).sum(axis=0)
         information[information <= COLLINEAR * total] = np.inf
-        return np.abs(self.candidates @ (self.case - risk)) / np.sqrt(information)
+        self.rough = self.candidates @ (self.case - risk) / information
+        score_z = np.abs(self.rough) * np.sqrt(np.where(self.rough == 0, 0, information))
+        return score_z * (1.001 + np.minimum(self.rough**2 / 4, 0.05))
 
     def wald_z(self, candidate: int) -> float:
         fit = self._fit_with(candidate)
@@ -54,7 +58,9 @@ class _GrowingModel:
     def _fit_with(self, candidate: int) -> LogisticFit | None:
         if self.fit is not None and candidate not in self.tried:
             terms = np.vstack([self.terms, self.candidates[candidate]])
-            start = np.append(self.fit.coefficients, 0)
+            beta = np.clip(self.rough[candidate], -0.5, 0.5)
+            overlap = solve_triangular(self.fit.information_root.T, self.explained[:, candidate])
+            start = np.append(self.fit.coefficients - beta * overlap, beta)
             self.tried[candidate] = fit_logistic(terms, self.case, start)
         return self.tried.get(candidate)
 
@@ -81,7 +87,7 @@ def forward_select(
 
 
 def _best_candidate(models: list[_GrowingModel], chosen: list[int], needed: float) -> int | None:
-    bounds = _ALLOWANCE * np.array([model.score_z() for model in models])
+    bounds = np.array([model.z_bounds() for model in models])
     bounds[:, chosen] = 0
     best = None
     for place in np.argsort(-bounds, axis=None, kind="stable"):

@@ -14,6 +14,7 @@ from prs_core.tables import Table, TableSource, read_sheet, type_columns
 from prs_core.training.people import TEST, TRAIN, VALIDATION, People
 from prs_core.training.settings import Settings
 from prs_core.validation.columns import Columns
+from prs_core.validation.layout import numbers
 from prs_core.validation.outcomes import CASE, ER_STATUS
 from prs_core.validation.regression import covariate_matrix
 from prs_core.wording import counted, listing
@@ -68,7 +69,7 @@ def read_phenotype_table(source: TableSource) -> Table:
 def match_phenotypes(table: Table, samples: Sequence[str], settings: Settings) -> Phenotypes:
     """Join the table to the genotype file's samples by id."""
     found = pd.Index(table.columns[ID.name], dtype=object).get_indexer(samples)
-    numbers, rows = np.flatnonzero(found >= 0), found[found >= 0]
+    places, rows = np.flatnonzero(found >= 0), found[found >= 0]
     if not len(rows):
         raise TableError(
             f"No id in {table.sheet.name} is in the genotype file. The table's first is "
@@ -87,7 +88,7 @@ def match_phenotypes(table: Table, samples: Sequence[str], settings: Settings) -
         )
     factors, groups = _factors(table, settings)
     er_positive = np.where(case, _er_positive(table)[rows], np.nan)
-    people = People(numbers, case, er_positive, covariates, factors.iloc[rows])
+    people = People(places, case, er_positive, covariates, factors.iloc[rows])
     known = pd.notna(status) & covariates.notna().all(axis=1).to_numpy()
     split = np.full(len(rows), TRAIN, dtype=object)
     if SPLIT.name in table.columns and pd.notna(table.columns[SPLIT.name]).any():
@@ -113,11 +114,21 @@ def _columns(table: Table, names: Sequence[str]) -> pd.DataFrame:
                 f"“{table.headings[name]}” cannot be a covariate or risk factor. The other columns "
                 f"of {table.sheet.name} are: {listing(table.unused[:30]) or 'none'}."
             )
+        if simplify(name) not in _ALWAYS_CATEGORIES:
+            _refuse_stray_text(table, name)
         values = columns.covariate(name)
         if pd.isna(values).all():
             raise TableError(f"{table.sheet.name}: the column “{name}” is empty.")
         found[name] = pd.Categorical(values) if simplify(name) in _ALWAYS_CATEGORIES else values
     return pd.DataFrame(found, index=range(len(table)))
+
+
+def _refuse_stray_text(table: Table, heading: str) -> None:
+    """A few mistyped cells must not turn a column of numbers into categories."""
+    typed = numbers(table.sheet, heading)
+    stray = sum(int(problem.rows.sum()) for problem in typed.problems)
+    if 4 * stray < np.count_nonzero(pd.notna(typed.columns[heading])):
+        typed.checked()
 
 
 def _factors(table: Table, settings: Settings) -> tuple[pd.DataFrame, dict[str, list[str]]]:

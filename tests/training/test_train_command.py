@@ -174,6 +174,7 @@ def test_an_empty_selection_is_a_result_and_sets_an_earlier_score_aside(compared
         (lambda t: t.assign(split=t["split"].replace("test", "later")), [], "holds “later”"),
         (lambda t: t[:60], [], "It needs at least 25 of each"),
         (lambda t: t, ["--adjust", "bmi"], "has no column “bmi”"),
+        (lambda t: t.replace({"age": {55: "55ish"}}), ["--adjust", "age"], "holds “55ish”"),
         (lambda t: t, ["--adjust", "er"], "“er” cannot be a covariate"),
         (lambda t: t.assign(copy=t["case"]), ["--adjust", "copy"], "The covariates alone"),
         (lambda t: t, ["--method", "forest"], "The method must be"),
