@@ -7,6 +7,7 @@ import streamlit as st
 from pages.common import display, genotype_inputs, score_panel, screens, state
 from pages.common.display import literal
 from pages.common.genotype_inputs import ANCESTRY_CHOICES, Read
+from pages.common.hosting import mode
 from prs_core.errors import InputError
 from prs_core.figures.score import ancestry_chart
 from prs_core.scores import describe
@@ -180,6 +181,8 @@ def in_use(genetics: PersonGenetics) -> None:
 st.title("Genotypes")
 if (current := state.current().genetics) is not None:
     in_use(current)
+elif mode.current().demo:
+    from_laboratory()
 else:
     st.caption("Optional. Her file is read where the dashboard runs, and is not stored.")
     source = st.radio(

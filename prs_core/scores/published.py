@@ -1,8 +1,9 @@
 """The published spread and effect of each built-in score, by ancestry."""
 
 import math
+from functools import cache
 
-from prs_core.genotypes.landmarks import columns
+from prs_core import data
 
 ANCESTRIES = {
     "EUR": "European",
@@ -28,11 +29,14 @@ MAINLY = 0.8
 """From this share on, a woman is of one ancestry."""
 
 
+@cache
+def _references() -> list[dict[str, str]]:
+    return data.rows("scores/references")
+
+
 def reference_rows(score: str) -> dict[str, dict[str, str]]:
     """The rows of the references table for one built-in score, by ancestry."""
-    table = columns("scores/references")
-    rows = (dict(zip(table, row, strict=True)) for row in zip(*table.values(), strict=True))
-    return {row["ancestry"]: row for row in rows if row["score"] == score}
+    return {row["ancestry"]: row for row in _references() if row["score"] == score}
 
 
 def log_or_per_sd(score: str, ancestry: str) -> float:

@@ -99,8 +99,8 @@ def warnings_for(genotyped: Genotyped) -> tuple[str, ...]:
 
 def proxy_note(array: str) -> str:
     return (
-        f"Untyped variants are estimated with the {ARRAYS.get(array, array)} proxy table, which is derived "
-        "from 1000 Genomes and not validated against cancer outcomes."
+        f"Untyped variants are estimated with the {ARRAYS.get(array, array)} proxy table, "
+        "which is derived from 1000 Genomes and not validated against cancer outcomes."
     )
 
 

@@ -15,9 +15,11 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from scipy import optimize, stats
 
+from prs_core import data
 from prs_core.cli import main
 from prs_core.errors import GenotypeError, ScoreError
 from prs_core.figures import score as figures
+from prs_core.genotypes.landmarks import columns
 from prs_core.scores import describe
 from prs_core.scores.ancestry import component_frequencies, estimate_shares
 from prs_core.scores.builtin import built_in, numbers
@@ -26,7 +28,7 @@ from prs_core.scores.individual import person_genetics
 from prs_core.scores.laboratory import laboratory_genetics, laboratory_scores
 from prs_core.scores.published import ANCESTRIES, log_or_per_sd
 from prs_core.scores.scoring import score_genotypes, score_range
-from prs_core.simulation.genotype_files import vcf_bytes
+from prs_core.simulation.genotype_files import array_bytes, vcf_bytes
 from prs_core.simulation.genotypes import simulate_genotypes
 from prs_core.sources import Upload
 from tests.genotypes.layouts import bed
@@ -163,8 +165,8 @@ def test_laboratory_scores():
 
 @pytest.fixture
 def on_disk(tmp_path):
-    for name, data in bed(simulate_genotypes(["=1+1", "a,b", "007"], seed=1)).items():
-        (tmp_path / name).write_bytes(data)
+    for name, content in bed(simulate_genotypes(["=1+1", "a,b", "007"], seed=1)).items():
+        (tmp_path / name).write_bytes(content)
     return tmp_path / "a.bed"
 
 
@@ -197,3 +199,28 @@ def test_command_imports_nothing_heavy(on_disk):
     imported = {line.rpartition("|")[2].strip() for line in log.stderr.splitlines()}
     assert "numpy" in imported
     assert not imported & {"pandas", "scipy", "pyarrow", "numba", "plotly", "streamlit"}
+
+
+def array_with_proxies(called):
+    """23andMe v5's typed sites and proxies, with no copy of any alternative allele."""
+    rows = [row for row in data.rows("ancestry/array_proxies") if row["array"] == "23andme_v5"]
+    ids = columns("scores/prs313")["variant_id"]
+    typed = ~np.isin(ids, [row["variant_id"] for row in rows])
+    calls = simulate_genotypes(["A"], seed=1, panel=False).variants(typed)
+    calls.counts[:] = 0
+    lines = sorted(
+        {"rs0\t{chrom}\t{pos_grch37}\t{ref_allele}{ref_allele}\n".format(**row) for row in rows}
+    )
+    proxies = "".join(lines[: int(called * len(lines))]).encode()
+    intercepts = {row["variant_id"]: min(max(float(row["intercept"]), 0), 2) for row in rows}
+    raw = numbers("scores/prs313", "beta_overall") @ [intercepts.get(name, 0) for name in ids]
+    return Upload("a.txt", array_bytes(calls) + proxies), raw
+
+
+def test_proxies_stand_in_only_when_nearly_all_are_called():
+    file, raw = array_with_proxies(1)
+    genetics = person_genetics(file, ancestry="AFR")
+    assert genetics.reading.proxy_table == "23andme_v5"
+    assert genetics.shown.raw_score == pytest.approx(raw)
+    assert genetics.shown.coverage == pytest.approx(1 - (0.2842 / 0.547) ** 2)
+    assert person_genetics(array_with_proxies(0.8)[0]).reading.proxy_table is None

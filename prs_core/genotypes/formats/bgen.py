@@ -59,7 +59,7 @@ class Bgen:
 def _dosages(variant: Any, allele: int) -> Matrix:
     alleles, diploid = len(variant.alleles), variant.ploidy == 2
     if alleles == 2 and diploid.all():
-        return np.minimum(variant.alt_dosage, 2)
+        return variant.alt_dosage.clip(0, 2)
     if variant.is_phased:
         copies = [int(each == allele) for each in range(alleles)] * 2
     else:
