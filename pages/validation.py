@@ -8,6 +8,7 @@ import streamlit as st
 from pages.common import cohort_risks, cohort_scores, cohort_state, cohort_view, display, screens
 from pages.common.cohort_view import View
 from pages.common.display import literal
+from pages.common.hosting import mode
 from prs_core.validation import design
 from prs_core.validation.analysis import Analysis, Plan
 from prs_core.validation.columns import column_label
@@ -42,6 +43,7 @@ def chosen_plan(view: View) -> Plan:
             help="For the liability scale. If empty, a cohort's own 5-year incidence.",
             **kept("prevalence"),
         )
+    mode.check_demo_limit(replicates, "bootstrap replicates")
     share = None if prevalence is None else prevalence / 100
     return Plan(Settings(view.threshold, replicates, seed, share), models, by, adjust)
 

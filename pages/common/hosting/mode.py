@@ -11,12 +11,9 @@ from urllib.parse import urlsplit
 import streamlit as st
 from streamlit.errors import StreamlitSecretNotFoundError
 
-from prs_core.errors import InputError
+from prs_core.errors import InputError, TooLargeError
 
-DEMO_WOMEN = 5_000
-DEMO_REPLICATES = 1_000
-DEMO_RELATIVES = 100
-
+_DEMO_LIMITS = {"bootstrap replicates": 1_000, "relatives": 60}
 _PROVIDER = ("redirect_uri", "cookie_secret", "client_id", "client_secret", "server_metadata_url")
 _SHORTEST_SECRET = 32
 
@@ -52,6 +49,12 @@ def current() -> Mode:
             raise InputError("secrets.toml is not valid TOML.") from None
         secrets = {}
     return decide(st.get_option("server.address"), "--demo" in sys.argv, secrets)
+
+
+def check_demo_limit(asked: int, what: str) -> None:
+    """Refuse a click that asks a demo for too much work."""
+    if current().demo and asked > _DEMO_LIMITS[what]:
+        raise TooLargeError(f"The demo takes at most {_DEMO_LIMITS[what]:,} {what}.")
 
 
 def decide(address: str | None, demo: bool, secrets: Mapping[str, Any]) -> Mode:
