@@ -48,7 +48,7 @@ def study_of(table):
 def statistics(study):
     """O/E, AUC, TPR and FPR with intervals in every group, and every test of AUC."""
     risks = RiskValidation(study, Settings(replicates=REPLICATES))
-    return risks.main_metrics, risks.comparisons
+    return risks.resampled().metrics, risks.comparisons
 
 
 def scikit_learn_loop(study, groups):
@@ -100,7 +100,7 @@ def peak_megabytes(job):
 def run() -> list[Row]:
     table = table_of(WOMEN)
     study, tenfold = study_of(table), study_of(table_of(10 * WOMEN))
-    groups = RiskValidation(study, Settings(replicates=0)).groups
+    groups = RiskValidation(study, Settings()).groups
     statistics(study)
     ours, loop, large = side_by_side(
         partial(statistics, study),

@@ -7,11 +7,13 @@ from pages.common import cohort_mapping, cohort_state, cohort_view, display, scr
 from pages.common.cohort_state import Opened, key, remembered
 from pages.common.display import literal
 from pages.common.genotype_inputs import scored_people
+from pages.common.hosting import mode
 from pages.common.uploads import Picked, pick_files
 from prs_core.assessment.concordance import THRESHOLD, concordance
 from prs_core.figures import cohort as figures
 from prs_core.pedigree.columns import Families
 from prs_core.pedigree.formats import read_families
+from prs_core.progress import part
 from prs_core.reports import cohort_text
 from prs_core.scores.scoring import ScoredPeople, score_genotypes
 from prs_core.tables import Sheet, sheet_names
@@ -20,7 +22,7 @@ from prs_core.validation.cohort import Cohort
 from prs_core.validation.intake import build_cohort
 from prs_core.validation.layout import Layout, cohort_sheet, template
 
-EXAMPLE_SIZES = (5_000, 20_000, 122_556)
+EXAMPLE_SIZES = (5_000,) if mode.current().demo else (5_000, 20_000, 122_556)
 Inputs = tuple[object, Sheet, Layout, ScoredPeople | None, Families | None]
 
 
@@ -31,9 +33,9 @@ def example_inputs(size: int, place: DeltaGenerator) -> Inputs:
         with display.progress_bar() as progress:
             progress(0.05, "Simulating women and their outcomes")
             example = simulate_cohort(size, seed=1)
-            progress(0.2, "Simulating and scoring their genotypes")
-            scored = score_genotypes(example.genotype_files())
-            progress(0.7, "Simulating their families")
+            progress(0.1, "Simulating their genotypes")
+            scored = score_genotypes(example.genotype_files(), progress=part(progress, 0.4, 0.85))
+            progress(0.85, "Simulating their families")
             return size, cohort_sheet(example.table_file()), Layout(), scored, example.families()
 
     place.markdown(
@@ -49,7 +51,7 @@ def offer_example() -> None:
         size = st.segmented_control(
             "Women in the example",
             EXAMPLE_SIZES,
-            default=20_000,
+            default=min(20_000, max(EXAMPLE_SIZES)),
             required=True,
             format_func="{:,}".format,
         )
@@ -238,7 +240,7 @@ def show(cohort: Cohort) -> None:
 
 
 head = st.container(horizontal=True, vertical_alignment="bottom")
-title = head.container(width="stretch", gap=None)
+title = head.container(width="stretch", gap="xsmall")
 title.title("Cohort")
 line = title.empty()
 line.markdown(

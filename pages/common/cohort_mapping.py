@@ -23,8 +23,7 @@ def chosen_layout(sheet: Sheet, serial: str) -> Layout | None:
     """Draw the step. None while a code is still unexplained. `serial` differs for each sheet."""
     guess = cohort_state.remembered("guess", serial, lambda: _first_guess(sheet))
     layout, needs_help = guess
-    title = "Columns and codes" + (": some need your help" if needs_help else "")
-    with st.expander(title, expanded=needs_help, icon=":material/view_column:"):
+    with st.expander("Columns and codes", expanded=needs_help, icon=":material/view_column:"):
         layout = _columns(sheet, layout, serial)
         table = cohort_state.remembered("typed", (serial, layout), lambda: _typed(sheet, layout))
         if isinstance(table, str):

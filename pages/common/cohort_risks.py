@@ -1,6 +1,5 @@
 """The validation screen's tabs on risk models."""
 
-import pandas as pd
 import streamlit as st
 
 from pages.common import cohort_view, display
@@ -13,6 +12,7 @@ from prs_core.validation.analysis import Analysis
 from prs_core.validation.columns import column_label
 from prs_core.validation.curves import risk_cuts
 from prs_core.validation.metrics import EVERYONE
+from prs_core.validation.resampled import Resampled
 from prs_core.validation.review import group_label
 from prs_core.validation.risks import RiskValidation
 from prs_core.wording import listing, threshold_percent
@@ -22,12 +22,11 @@ _UNDEFINED = "This cannot be drawn for these women: there are no cases, or nobod
 
 def show(view: View, analysis: Analysis) -> None:
     """The finding, then a tab for each question."""
-    with display.progress_bar() as progress:
-        risks = analysis.risks(progress)
+    risks = analysis.risks
     if risks is None:
         st.info("Choose at least one model under Settings.")
         return
-    cohort_view.finding(cohort_text.risk_finding(risks.main_metrics, view.cohort.labels))
+    cohort_view.finding(cohort_text.risk_finding(_resampled(risks).metrics, view.cohort.labels))
     for note in analysis.models_left_out:
         st.caption(literal(note))
     parts = {
@@ -38,24 +37,25 @@ def show(view: View, analysis: Analysis) -> None:
         "Usefulness": _usefulness,
         "Who counts": lambda view, _: cohort_view.who_counts(view, analysis.risk_design),
     }
-    if not risks.groups[0].calibrated:
+    if not risks.everyone.calibrated:
         del parts["Calibration"]
     cohort_view.tabs(parts, view.key("risk-tab"), view, risks)
 
 
-def _everyone(risks: RiskValidation) -> pd.DataFrame:
-    return risks.main_metrics[risks.main_metrics["group"] == EVERYONE]
+def _resampled(risks: RiskValidation, grouping: str = EVERYONE) -> Resampled:
+    with display.progress_bar() as progress:
+        return risks.resampled(grouping, progress)
 
 
 def _overall(view: View, risks: RiskValidation) -> None:
-    cohort, rows = view.cohort, _everyone(risks)
+    cohort, rows = view.cohort, _resampled(risks).metrics
     cohort_view.text_table(cohort_text.side_by_side(rows, cohort_text.RISK_METRICS, cohort.labels))
     st.caption(cohort_text.reading_guide(view.threshold))
     rows = rows.assign(label=rows["model"].map(cohort.labels))
     for column, metric in zip(st.columns(2), ("auc", "observed_expected"), strict=True):
         with column:
             cohort_view.forest(view, rows, metric)
-    cohort_view.download(risks.main_metrics, cohort, "metrics")
+    cohort_view.download(rows.drop(columns="label"), cohort, "metrics")
     box = cohort_view.on_request("Further statistics", view.key("further-risks"))
     if box.open:
         with box:
@@ -102,7 +102,8 @@ def _discrimination(view: View, risks: RiskValidation) -> None:
     cohort_view.download(roc, view.cohort, "roc")
     if len(risks.study.predictors) > 1:
         st.subheader("Do the models' AUCs differ?")
-        tests = risks.comparisons.query("between == 'models' and method == 'bootstrap'")
+        grouping = next(each.grouping for each in risks.groups if each.name == group)
+        tests = _resampled(risks, grouping).comparisons.query("between == 'models'")
         tests = tests[tests["within"] == group].sort_values("p")
         cohort_view.summary(
             tests, view.cohort, "model_comparisons", without=("between", "within", "method")
@@ -114,29 +115,30 @@ def _by_group(view: View, risks: RiskValidation) -> None:
         st.caption("Choose the columns to group by under Settings.")
         return
     cohort = view.cohort
-    with st.container(horizontal=True):
-        grouping = st.selectbox(
-            "Group by", risks.groupings, format_func=column_label, width=320, key=view.key("by")
-        )
-        rows = cohort_text.in_grouping(risks.main_metrics, grouping)
-        offered = [name for name in cohort_text.RISK_METRICS if (rows["metric"] == name).any()]
-        metric = st.segmented_control(
-            "Statistic",
-            offered,
-            default="auc",
-            required=True,
-            format_func=cohort_text.metric_name,
-            key=view.key(f"statistic-{len(offered)}"),
-        )
+    choices = st.container(horizontal=True)
+    grouping = choices.selectbox(
+        "Group by", risks.groupings, format_func=column_label, width=320, key=view.key("by")
+    )
+    resampled = _resampled(risks, grouping)
+    rows = cohort_text.in_grouping(resampled.metrics, grouping)
+    offered = [name for name in cohort_text.RISK_METRICS if (rows["metric"] == name).any()]
+    metric = choices.segmented_control(
+        "Statistic",
+        offered,
+        default="auc",
+        required=True,
+        format_func=cohort_text.metric_name,
+        key=view.key(f"statistic-{len(offered)}"),
+    )
     cohort_view.forest(view, rows, metric)
     st.caption("Lines are 95% intervals. An open marker rests on few cases.")
     with st.expander("The figures"):
         cohort_view.text_table(cohort_text.side_by_side(rows, offered, cohort.labels))
         cohort_view.download(rows.drop(columns="label"), cohort, "group_metrics")
     box = cohort_view.on_request("Do the groups' AUCs differ?", view.key("group-tests"))
-    if box.open and len(tests := risks.comparisons):
+    if box.open and len(tests := resampled.comparisons):
         with box:
-            tests = tests[(tests["between"] == "groups") & tests["first"].isin(rows["group"])]
+            tests = tests[tests["between"] == "groups"]
             cohort_view.summary(tests, cohort, "group_comparisons", without=("between", "method"))
 
 
@@ -148,7 +150,7 @@ def _usefulness(view: View, risks: RiskValidation) -> None:
         st.caption("A model helps at the thresholds where its curve lies above both grey lines.")
         cohort_view.download(benefits, cohort, "decision_curve")
         with st.expander("Brier scores"):
-            brier = _everyone(risks).query("metric == 'brier'")
+            brier = _resampled(risks).metrics.query("metric == 'brier'")
             cohort_view.summary(brier, cohort, "brier", without=("group",))
     if len(moves := risks.curve("reclassification")):
         st.subheader("Reclassification")

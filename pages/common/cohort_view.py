@@ -47,7 +47,7 @@ class View:
 def controls(title: str) -> View:
     """The head of a screen: its title, the cohort, the threshold and the filters."""
     strip = st.container(horizontal=True, vertical_alignment="bottom")
-    name = strip.container(width="stretch", gap=None)
+    name = strip.container(width="stretch", gap="xsmall")
     name.title(title)
     opened = cohort_state.required()
     typed = strip.number_input(
@@ -148,12 +148,8 @@ def who_counts(view: View, design: Design | None) -> None:
     assert design is not None
     cohort, steps = view.cohort, flow.flow(design.roll)
     display.chart(flow_chart(steps), "Rows in, excluded by reason, and included")
-    if lost := int((~design.study.outcomes.known).sum()):
-        st.caption(
-            f"{counted(lost, 'woman', 'women')} of those included left follow-up before 5 years. "
-            "The statistics of risks are weighted for that, and hazard ratios use the time that "
-            "they were followed. A score's odds ratios and plain AUC leave them out."
-        )
+    if design.losses:
+        st.caption(design.losses)
     with st.container(horizontal=True):
         download(steps, cohort, "flow")
         if len(problems := flow.problem_rows(cohort, {"study": design.roll})):

@@ -15,6 +15,7 @@ from prs_core.validation.cohort import Cohort
 from prs_core.validation.review import level_of
 from prs_core.wording import threshold_percent
 
+_PALEST, _DEEPEST = np.array([[238, 244, 250], [111, 170, 219]])
 _LOG_PERCENTS = [0.0001, 0.001, 0.002, 0.005, 0.01, 0.02, 0.05, 0.1, 0.2, 0.5]
 
 
@@ -155,6 +156,11 @@ def over_threshold(table: pd.DataFrame, looks: Looks, threshold: float) -> Figur
     )
 
 
+def _shade(depth: float) -> str:
+    red, green, blue = np.round(_PALEST + depth * (_DEEPEST - _PALEST)).astype(int)
+    return f"rgb({red},{green},{blue})"
+
+
 def concordance_matrix(concordance: pd.DataFrame, looks: Looks) -> Figure:
     """The share of women on different sides, for each pair. A cell carries its pair's keys."""
     pairs = concordance[concordance["n"] > 0]
@@ -169,12 +175,7 @@ def concordance_matrix(concordance: pd.DataFrame, looks: Looks) -> Figure:
         "y": [0.92] * len(pairs),
         "width": 0.96,
         # Opaque fills with dark text read the same on a light and on a dark page.
-        "marker": {
-            "color": (pairs["discordance"] / darkest).tolist(),
-            "colorscale": [[0, "#EEF4FA"], [1, "#6FAADB"]],
-            "cmin": 0,
-            "cmax": 1,
-        },
+        "marker": {"color": [_shade(share / darkest) for share in pairs["discordance"]]},
         "textfont": {"color": "#14202B"},
         "unselected": {"marker": {"opacity": 0.55}},
         "text": [f"{share:.1%}" for share in pairs["discordance"]],
@@ -191,7 +192,10 @@ def concordance_matrix(concordance: pd.DataFrame, looks: Looks) -> Figure:
     }
 
     def named(models: list[str], width: int) -> Spec:
-        texts = ["<br>".join(textwrap.wrap(looks[model].label, width)) for model in models]
+        texts = [
+            "<br>".join(textwrap.wrap(looks[model].label, width, break_long_words=False))
+            for model in models
+        ]
         return {"tickvals": list(range(len(models))), "ticktext": texts, "showgrid": False}
 
     return style.figure(

@@ -18,7 +18,7 @@ _POLICY = (
 )
 _STYLE = """
 body { font: 15px/1.5 system-ui, sans-serif; color: #1c2733; background: #fff;
-       max-width: 68rem; margin: 2rem auto; padding: 0 1.5rem; }
+       max-width: 76rem; margin: 2rem auto; padding: 0 1.5rem; }
 h1 { font-size: 1.8rem; } h3 { font-size: 1.05rem; margin-top: 1.8rem; }
 h2 { font-size: 1.3rem; margin-top: 2.6rem; border-bottom: 1px solid #d5dce3; }
 nav a { margin-right: 1.2rem; color: #1f5f8b; white-space: nowrap; }

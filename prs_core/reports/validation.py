@@ -47,7 +47,7 @@ class _Report:
 
     def blocks(self) -> Iterator[Block]:
         yield from (Text(note, notice=True) for note in self.analysis.notes)
-        if risks := self.analysis.risks():
+        if risks := self.analysis.risks:
             yield from self._risks(risks)
         for scores in self.analysis.scores:
             yield from self._scores(scores)
@@ -66,7 +66,7 @@ class _Report:
         return table[table["group"] == EVERYONE] if len(table) else table
 
     def _risks(self, risks: RiskValidation) -> Iterator[Block]:
-        metrics, looks = risks.main_metrics, self.looks
+        metrics, looks = risks.resampled().metrics, self.looks
         everyone = metrics[metrics["group"] == EVERYONE]
         yield Heading("Risk models against outcomes")
         yield Text(words.risk_finding(metrics, self.labels))
@@ -162,6 +162,8 @@ class _Report:
         for name, flow in self.tables["flow"].groupby("of", sort=False):
             what = "The cohort." if name == "cohort" else f"The validation of {name}."
             yield Chart(cohort_figures.flow_chart(flow), what)
+        designs = filter(None, (self.analysis.risk_design, self.analysis.score_design))
+        yield from map(Text, filter(None, dict.fromkeys(design.losses for design in designs)))
         yield from (Text(join.summary) for join in self.analysis.cohort.joins)
         yield from self._table(self.tables["defaults"], "Unanswered questions.")
         yield from self._table(self.tables["refusals"], "Women to whom a model gave no risk.")

@@ -45,7 +45,6 @@ class Analysis:
             map(columns.resolve, columns.usual_groupings if plan.by is None else plan.by)
         )
         self.adjust = list(map(columns.resolve, plan.adjust))
-        self._risks: RiskValidation | None = None
         self._tables: dict[str, pd.DataFrame] | None = None
 
     @cached_property
@@ -62,11 +61,10 @@ class Analysis:
             return None
         return design.score_design(self.cohort, self.by, self.adjust)
 
-    def risks(self, progress: Progress = silent) -> RiskValidation | None:
-        """The risk models against the outcomes. The first call runs the bootstrap."""
-        if self._risks is None and self.risk_design is not None:
-            self._risks = RiskValidation(self.risk_design.study, self.settings, progress)
-        return self._risks
+    @cached_property
+    def risks(self) -> RiskValidation | None:
+        """The risk models against the outcomes."""
+        return RiskValidation(self.risk_design.study, self.settings) if self.risk_design else None
 
     @cached_property
     def scores(self) -> list[ScoreValidation]:
@@ -125,7 +123,8 @@ class Analysis:
     def tables(self, progress: Progress = silent) -> dict[str, pd.DataFrame]:
         """Every summary table by name. One that does not apply is empty."""
         if self._tables is None:
-            self.risks(part(progress, 0, 0.3))
+            if self.risks:
+                self.risks.resampled(progress=part(progress, 0, 0.3))
             steps = [*self._account_steps(), *self._review_steps(), *self._outcome_steps()]
             names = *_SHARED_TABLES, *curves.KINDS, *_SCORE_TABLES, *(name for name, _ in steps)
             parts: dict[str, list[pd.DataFrame]] = {name: [] for name in names}
@@ -157,7 +156,7 @@ class Analysis:
         yield "correlations", partial(review.correlations, cohort)
 
     def _outcome_steps(self) -> Iterator[tuple[str, Callable[[], pd.DataFrame]]]:
-        if risks := self.risks():
+        if risks := self.risks:
             for name in _SHARED_TABLES:
                 yield name, partial(getattr, risks, name)
             for kind in curves.KINDS:

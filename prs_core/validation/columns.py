@@ -100,6 +100,15 @@ class Columns:
             return self._few_enough(name, values.remove_unused_categories())
         return np.where(values == NEVER, np.nan, values)
 
+    def refuse_stray_text(self, name: str) -> None:
+        """A few mistyped cells must not turn a covariate of numbers into categories."""
+        if name not in self._typed:
+            heading = self._table.headings.get(name, name)
+            typed = layout.numbers(self._table.sheet, heading)
+            stray = sum(int(problem.rows.sum()) for problem in typed.problems)
+            if 4 * stray < np.count_nonzero(pd.notna(typed.columns[heading])):
+                typed.checked()
+
     def grouping(self, name: str) -> pd.Categorical:
         """Broad races, age at 50, BMI at 30, other measurements by quartile, else each value."""
         if name not in self._groupings:

@@ -28,6 +28,18 @@ class Design:
     study: Study
     roll: Roll
 
+    @property
+    def losses(self) -> str:
+        """How the women lost to follow-up are treated; empty if there are none."""
+        lost = int((~self.study.outcomes.known).sum())
+        if not lost:
+            return ""
+        return (
+            f"Of those included, {lost:,} left follow-up before 5 years. The statistics of risks "
+            "are weighted for that, and hazard ratios use the time that they were followed. Odds "
+            "ratios and DeLong's AUC leave them out."
+        )
+
 
 def widely_assessed(cohort: Cohort) -> list[str]:
     """The risks to compare unless the user chooses.
@@ -54,7 +66,10 @@ def risk_design(cohort: Cohort, models: Sequence[str], by: Sequence[str]) -> Des
 def score_design(cohort: Cohort, by: Sequence[str], adjust: Sequence[str]) -> Design:
     """The women who have an outcome, every score and every covariate."""
     columns = cohort.columns
-    covariates = {name: columns.covariate(name) for name in map(columns.resolve, adjust)}
+    covariates = {}
+    for name in map(columns.resolve, adjust):
+        columns.refuse_stray_text(name)
+        covariates[name] = columns.covariate(name)
     lacking = {f"No {cohort.labels[name]}": np.isnan(s) for name, s in cohort.scores.items()}
     lacking |= {f"{column_label(name)} unknown": pd.isna(c) for name, c in covariates.items()}
     plain = _study(cohort, cohort.scores, by)

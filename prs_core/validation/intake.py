@@ -29,6 +29,10 @@ if TYPE_CHECKING:
 
 # A 5-year incidence above this, and this many times every model's, suggests sampled cases.
 _SELECTED_INCIDENCE, _SELECTED_EXCESS = 0.10, 4
+_FAMILY_UNREAD = (
+    "A yes or no for family history only forms groups. The models need the number of affected "
+    "first-degree relatives (first_degree_relatives), so they treat it as unknown."
+)
 
 
 def build_cohort(
@@ -41,12 +45,14 @@ def build_cohort(
     progress: Progress = silent,
 ) -> Cohort:
     """Read the sheet as `layout` says, apply the rules, and assess the women if asked."""
-    table = type_cohort(sheet, layout).checked(only_unreadable=True)
+    chosen = rules.expand(rule_names)
+    read_by_rules = rules.EXCLUDING_FIELDS if chosen else ()
+    table = type_cohort(sheet, layout, read_by_rules).checked(only_unreadable=True)
     risks = own_columns(sheet, layout.risks, risks=True)
     scores = own_columns(sheet, layout.scores, risks=False)
     if both := set(risks) & set(scores):
         raise TableError(f"The column “{min(both)}” cannot be both a risk and a score.")
-    facts, chosen = rules.Facts(table, read_outcomes(table)), rules.expand(rule_names)
+    facts = rules.Facts(table, read_outcomes(table))
     filled, defaulted = rules.with_defaults(facts, chosen)
     ageless = {"No usable age": np.isnan(facts.number("age"))} if layout.assess else {}
     cohort = Cohort(
@@ -66,6 +72,8 @@ def build_cohort(
         if families is not None:
             relatives = {"first_degree_relatives": women.number("first_degree_relatives")}
             cohort = replace(cohort, columns=Columns(filled, relatives))
+        elif "family_history" in table.columns and "first_degree_relatives" not in table.columns:
+            cohort = replace(cohort, notes=(_FAMILY_UNREAD,))
     return _with_design(cohort, layout.whole_cohort)
 
 
@@ -121,8 +129,8 @@ def _with_design(cohort: Cohort, whole: bool) -> Cohort:
             "cancer at any time, and there is no absolute calibration. If it is a whole cohort, "
             "say so under Columns and codes, or with --whole-cohort."
         )
-        return replace(cohort, outcomes=outcomes.as_case_control(), notes=(note,))
-    return replace(cohort, notes=tuple(_notes(cohort, outcomes, incidence)))
+        return replace(cohort, outcomes=outcomes.as_case_control(), notes=(*cohort.notes, note))
+    return replace(cohort, notes=(*cohort.notes, *_notes(cohort, outcomes, incidence)))
 
 
 def _cases_were_selected(incidence: float, risks: Mapping[str, Floats]) -> bool:

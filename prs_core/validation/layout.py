@@ -1,6 +1,6 @@
 """How a user's cohort table maps onto our fields, and which of her own columns to compare."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
 import numpy as np
@@ -93,7 +93,7 @@ def recognised(sheet: Sheet) -> dict[str, str | None]:
     return found
 
 
-def type_cohort(sheet: Sheet, layout: Layout) -> Table:
+def type_cohort(sheet: Sheet, layout: Layout, also_needed: Iterable[str] = ()) -> Table:
     """The typed fields, with cells that make no sense still among the table's problems.
 
     A column that serves only to form groups is left as text if we cannot read its codes.
@@ -103,7 +103,7 @@ def type_cohort(sheet: Sheet, layout: Layout) -> Table:
     else:
         optional = [replace(each, required=False) for each in FIELDS.values()]
         table = type_columns(sheet, optional, headings=layout.headings, codes=layout.codes)
-    needed = _DECISIVE | (set(patient.FIELDS) if layout.assess else set())
+    needed = _DECISIVE.union(patient.FIELDS if layout.assess else also_needed)
     foreign = {p.field for p in table.problems if p.unreadable and p.field not in needed}
     return Table(
         sheet,
@@ -137,7 +137,11 @@ def codes_of(table: Table, name: str) -> list[Code]:
             f"{table.sheet.name}: the column “{table.headings[name]}” has too many different "
             f"values to explain one by one. {declared.label} must be {declared.allowed}."
         )
-    return [Code(text, rows, _meaning(declared, text)) for text, rows in counts.items()]
+    codes = [Code(text, rows, _meaning(declared, text)) for text, rows in counts.items()]
+    # A choice numbered 1 to 3 where ours is 0 to 2 must not keep our reading of 1 and 2.
+    if isinstance(declared, Choice) and any(c.text.isdigit() and not c.meaning for c in codes):
+        return [replace(code, meaning=None) if code.text.isdigit() else code for code in codes]
+    return codes
 
 
 def _meaning(declared: Field, text: str) -> str | None:

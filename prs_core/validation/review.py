@@ -65,7 +65,8 @@ def _in_bands(name: str, values: Floats) -> pd.Categorical:
 
 def _characteristics(cohort: Cohort) -> Iterator[tuple[str, Floats | pd.Categorical]]:
     columns = cohort.columns
-    for name in (field.name for field in patient.HISTORY if field.name in columns):
+    described = [*(field.name for field in patient.HISTORY), "family_history"]
+    for name in filter(columns.__contains__, described):
         values = columns.values(name)
         if name in _AVERAGED:
             yield column_label(name), values[cohort.rows]
@@ -132,8 +133,8 @@ def over_threshold(cohort: Cohort, threshold: float, by: str | None = None) -> p
 
 def over_threshold_by_each(cohort: Cohort, threshold: float, by: Sequence[str]) -> pd.DataFrame:
     """`over_threshold` for everyone, once, and for the groups of each of these columns."""
-    parts = [over_threshold(cohort, threshold, name) for name in (None, *by)]
-    return stack(parts).drop_duplicates(ignore_index=True)
+    table = stack(over_threshold(cohort, threshold, name) for name in (None, *by))
+    return table.drop_duplicates(["group", "model"], ignore_index=True)
 
 
 def risk_histograms(cohort: Cohort) -> pd.DataFrame:

@@ -101,6 +101,8 @@ RULES: dict[str, Exclusion | Default] = {
         lambda facts: facts.number("age") <= 55,
     ),
 }
+EXCLUDING_FIELDS = ("age", "breast_cancer", "dcis", "implants", "pathogenic_variant", "density")
+"""The patient's fields that the exclusions read."""
 PRESETS = {"mccarthy": tuple(RULES)}
 
 

@@ -5,11 +5,14 @@ import pandas as pd
 import pytest
 
 from prs_core.errors import TableError
+from prs_core.reports.validation import validation_report
 from prs_core.sources import Upload
 from prs_core.validation import flow
+from prs_core.validation.analysis import Analysis, Plan
 from prs_core.validation.entry import validate
 from prs_core.validation.intake import build_cohort
 from prs_core.validation.layout import Layout, codes_of, cohort_sheet, template, type_cohort
+from prs_core.validation.study import Settings
 from tests.validation.answers import COHORT, R
 
 MINE = Layout(assess=False, risks=("r",))
@@ -177,10 +180,6 @@ def test_each_er_status_is_compared_with_all_the_controls():
 
 @pytest.mark.parametrize("rows", [1, 2, 12, 60])
 def test_a_tiny_cohort_gives_reasons_and_no_error(rows):
-    from prs_core.reports.validation import validation_report
-    from prs_core.validation.analysis import Analysis, Plan
-    from prs_core.validation.study import Settings
-
     table = COHORT.sort_values("event", key=lambda event: event != 1).iloc[
         [0, *range(-rows + 1, 0)]
     ]
@@ -189,3 +188,33 @@ def test_a_tiny_cohort_gives_reasons_and_no_error(rows):
     metrics = analysis.tables()["metrics"]
     assert (metrics["note"] != "").all()
     assert "Every row accounted for" in validation_report(analysis)
+
+
+def test_resampling_one_column_at_a_time_changes_no_figure():
+    cohort = build_cohort(cohort_sheet(COHORT), Layout(assess=False, risks=("risk_a", "risk_b")))
+    risks = Analysis(cohort, Plan(Settings(replicates=40))).risks
+    runs = [risks.resampled(grouping) for grouping in ("all", *risks.groupings)]
+    piecemeal = pd.concat([run.metrics for run in runs], ignore_index=True)
+    pd.testing.assert_frame_equal(piecemeal, risks.resampled().metrics, check_exact=True)
+    piecemeal = np.concatenate([run.comparisons["p_bonferroni"] for run in runs])
+    assert sorted(piecemeal) == sorted(risks.resampled().comparisons["p_bonferroni"])
+
+
+def test_one_foreign_number_puts_all_of_a_choices_numbers_in_doubt():
+    table = type_cohort(
+        sheet_of("time,event,r", "6,1,0.1", "2,2,0.1", "3,3,0.1", "4,death,0.1"), MINE
+    )
+    assert [code.meaning for code in codes_of(table, "outcome")] == [None, None, None, "death"]
+
+
+def test_a_family_history_that_no_model_reads_is_pointed_out():
+    [note] = build_cohort(sheet_of("id,age,Family history", "1,50,yes"), Layout()).notes
+    assert "first_degree_relatives" in note
+
+
+@pytest.mark.parametrize("options", [{"adjust": "age"}, {"rules": "age-40-84"}])
+def test_a_mistyped_cell_is_refused_where_its_column_is_used(options):
+    table = COHORT.head(40).astype({"age": str})
+    table.loc[3, "age"] = "#DIV/0!"
+    with pytest.raises(TableError, match="“age” holds “#DIV/0!”"):
+        validate(table, scores="prs", **options)

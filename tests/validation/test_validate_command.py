@@ -5,6 +5,7 @@ import pandas as pd
 import pytest
 
 from prs_core.cli import main
+from prs_core.pedigree.formats import table_bytes
 from prs_core.simulation.cohort import simulate_cohort
 from prs_core.tables import csv_bytes
 from tests.validation.answers import CLOSED_FORM, COHORT, DATA, FITTED, R
@@ -91,6 +92,8 @@ def test_the_other_tables_of_the_censored_cohort(whole):
     both = benefit.merge(pd.read_csv(whole / "decision_curve.csv"), on=["model", "threshold"])
     assert len(both) == 10
     assert both["net_benefit_y"].tolist() == pytest.approx(both["net_benefit_x"].tolist())
+    assert not pd.read_csv(whole / "over_threshold.csv").duplicated(["group", "model"]).any()
+    assert "1,318 left follow-up" in (whole / "report.html").read_text(encoding="utf-8")
     fit = pd.read_csv(whole / "fit_tests.csv").set_index("model").loc["risk_a"]
     assert np.isnan(fit["p"])
     assert "lost before 5 years" in fit["note"]
@@ -141,8 +144,6 @@ def test_outcomes_and_one_column_are_enough_and_leave_no_older_table(tmp_path):
 
 
 def test_a_cohort_with_genotypes_and_pedigrees_is_assessed_first(tmp_path, capsys):
-    from prs_core.pedigree.formats import table_bytes
-
     example = simulate_cohort(1500, seed=2)
     markup = example.table["site"].cat.rename_categories({"Site A": "=1+1<b id=mine>"})
     (tmp_path / "in.csv").write_bytes(csv_bytes(example.table.assign(site=markup).iloc[10:]))
