@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 
 _PUNCTUATION = re.compile(r"[!-/:-@\[-`{-~]")
 # Links, emoji and arrows are found after escapes are undone; an invisible joiner breaks them up.
-_STILL_MARKUP = re.compile(r":(?=\S)|(?<=www)\.|@|-(?=[->])|<(?=[-=])|[>~](?==)", re.IGNORECASE)
+_STILL_MARKUP = re.compile(r":(?=\S)|www(?=\.)|@|-(?=[->])|<(?=[-=])|[>~](?==)", re.IGNORECASE)
 
 
 def literal(text: object) -> str:

@@ -45,8 +45,11 @@ def gather(
     """The women with their scores and families, and who was left over on either side."""
     joins = []
     if scored is not None:
-        joins.append(join_ids("genotypes", women.ids, scored.sample_ids))
-        women = with_genotypes(women, scored.polygenic(list(women.ids)))
+        # An array export names nobody, so it can only be the one woman's.
+        alone = scored.anonymous and len(women) == len(scored.sample_ids) == 1
+        ids = np.array(scored.sample_ids, dtype=object) if alone else women.ids
+        joins.append(join_ids("genotypes", ids, scored.sample_ids))
+        women = with_genotypes(women, scored.polygenic(list(ids)))
     if families is not None:
         from prs_core.assessment.family import with_families
 

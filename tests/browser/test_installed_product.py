@@ -41,7 +41,7 @@ def test_the_wheel(programs, browser, tmp_path):
 
 
 def test_a_git_url(programs, browser, tmp_path):
-    """The last commit, not the working tree. Only the dependencies are kept from the wheel's test."""
+    """The last commit, not the working tree. Only dependencies stay from the test above."""
     call(programs / "pip", "uninstall", "--yes", "breast-risk", cwd=tmp_path)
     call(
         programs / "pip", "install", "--quiet", "--no-compile", f"git+{ROOT.as_uri()}", cwd=tmp_path
