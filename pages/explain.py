@@ -38,7 +38,7 @@ def show_figure(results: VisitResults) -> None:
 
 st.title("Your breast cancer risk")
 results = required_results()
-for sentence in sentences.inherited_variant(results):
+for sentence in sentences.warnings(results):
     st.warning(literal(sentence), icon=":material/info:")
 if results.explained:
     show_figure(results)

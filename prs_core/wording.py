@@ -18,8 +18,8 @@ def percent(risk: float | None, *, beside: Iterable[float] = ()) -> str:
         return NO_NUMBER
     if 0 < risk < 0.00005:
         return "<0.01%"
-    if 0.9995 <= risk < 1:
-        return ">99.9%"
+    if risk >= 0.9995:
+        return "100%" if risk > 1 - 1e-12 else ">99.9%"
     thresholds = list(beside)
     for decimals in range(2 if risk < 0.1 else 1, 12):
         shown = round(risk, decimals + 2)

@@ -8,6 +8,7 @@ from functools import cache
 from prs_core import data
 from prs_core.assessment.patient import PatientAssessment
 from prs_core.assessment.results import ModelResult, Span
+from prs_core.fields.kinds import NEVER
 from prs_core.models import brcapro
 from prs_core.models.registry import MODELS
 from prs_core.models.women import Women
@@ -65,6 +66,8 @@ class GuidelineRule:
     """The rule above it, where this one is the lower of two bands."""
     age_min: float | None
     age_max: float | None
+    after_menopause: bool
+    """Whether it is about a drug that is given only after menopause."""
     judged_by: tuple[str, ...]
     also_met_by: tuple[str, ...]
     other_models: tuple[str, ...]
@@ -112,6 +115,7 @@ def _rules() -> tuple[GuidelineRule, ...]:
             threshold=float(row["threshold"]),
             age_min=float(row["age_min"]) if row["age_min"] else None,
             age_max=float(row["age_max"]) if row["age_max"] else None,
+            after_menopause=bool(row["after_menopause"]),
             judged_by=tuple(row["judged_by"].split(";")),
             also_met_by=tuple(filter(None, row["also_met_by"].split(";"))),
             other_models=tuple(filter(None, row["other_models"].split(";"))),
@@ -167,8 +171,9 @@ def _judge(rule: GuidelineRule, assessment: PatientAssessment) -> Finding:
         measured = [_risk(rule, result, woman) for result in results if not result.refusals]
     if not measured:
         key = rule.judged_by[0]
-        why = woman.families.reason[0] if key == "brcapro" else ""
-        reasons = why or " ".join(assessment.results[key].refusals)
+        reasons = " ".join(assessment.results[key].refusals)
+        if rule.measure == "carrier_probability":
+            reasons = woman.families.reason[0]
         return Finding(rule, Status.NOT_JUDGED, f"{MODELS[key].card.label}: {reasons}")
     status = next(status for status in Status if any(status is each for each, _ in measured))
     if len({each for each, _ in measured}) > 1:
@@ -185,6 +190,8 @@ def _moot(rule: GuidelineRule, woman: Women) -> str:
     if rule.age_min and woman.age[0] < rule.age_min:
         return f"Applies from age {rule.age_min:g}."
     if rule.decision == "medication" and (reason := past_prevention(woman)):
+        return reason
+    if rule.after_menopause and (reason := before_menopause(woman)):
         return reason
     if (
         rule.decision == "testing"
@@ -204,6 +211,13 @@ def past_prevention(woman: Women) -> str:
         if woman.has(name, "yes")[0]:
             return f"Does not apply after {what}."
     return "For women only." if woman.families.man[0] else ""
+
+
+def before_menopause(woman: Women) -> str:
+    """Why a drug for women past menopause is not for her, or not known to be, if so."""
+    if woman.unknown("menopause_age")[0]:
+        return "Only after menopause: enter her age at menopause."
+    return "Only after menopause." if woman.number("menopause_age")[0] == NEVER else ""
 
 
 def _has_finding(woman: Women, name: str) -> bool:

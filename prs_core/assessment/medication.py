@@ -6,7 +6,6 @@ from prs_core import data
 from prs_core.assessment import guidelines
 from prs_core.assessment.patient import PatientAssessment
 from prs_core.assessment.results import ModelResult, Span
-from prs_core.fields.kinds import NEVER
 from prs_core.models.women import Women
 
 CAVEAT = (
@@ -37,7 +36,7 @@ def not_a_candidate(assessment: PatientAssessment, result: ModelResult | None) -
     woman = assessment.woman
     if reason := guidelines.past_prevention(woman):
         return reason
-    if not (woman.unknown("pathogenic_variant") | woman.has("pathogenic_variant", "no"))[0]:
+    if woman.is_carrier[0]:
         return "The trials' overall effects cannot be taken to hold for a known carrier."
     if result is None:
         return "No model gives her a 5-year risk to apply the trials' effects to."
@@ -75,11 +74,8 @@ def drug_effects(woman: Women, result: ModelResult) -> list[DrugEffect]:
 
 
 def _excluded(woman: Women, drug: dict[str, str]) -> str:
-    if drug["before_menopause"] != "true":
-        if woman.unknown("menopause_age")[0]:
-            return "Only after menopause: enter her age at menopause."
-        if woman.number("menopause_age")[0] == NEVER:
-            return "Only after menopause."
+    if drug["before_menopause"] != "true" and (reason := guidelines.before_menopause(woman)):
+        return reason
     if "hormone therapy" in drug["not_with"] and woman.on_hormones[0]:
         return "Not while she takes hormone therapy."
     return ""

@@ -10,9 +10,11 @@ from prs_core.assessment import evaluation
 from prs_core.assessment.drivers import drivers
 from prs_core.assessment.results import Curve, ModelResult, Risk, Span
 from prs_core.assessment.unknowns import open_questions
+from prs_core.fields import patient
 from prs_core.models.base import Kind, ModelCard, RiskModel, Rule
 from prs_core.models.registry import MODELS
 from prs_core.models.women import Women
+from prs_core.wording import listing
 
 NEGLIGIBLE_MARGIN = 1e-6
 """Under this, in SDs, a score counts as fully read and its risks get no range."""
@@ -30,6 +32,13 @@ class PatientAssessment:
         """The results that hold risks."""
         return [result for result in self.results.values() if not result.refusals]
 
+    @property
+    def assumed_eligible(self) -> str:
+        """Names the open questions that could rule the models out; empty if there are none."""
+        names = [name for name in patient.ELIGIBILITY if self.woman.unknown(name)[0]]
+        phrases = listing(patient.FIELDS[name].phrase for name in names)
+        return f"Not answered, and taken as no: {phrases}." if names else ""
+
 
 def assess_patient(woman: Women) -> PatientAssessment:
     """Apply every model to a cohort of one."""
@@ -40,7 +49,10 @@ def _result(model: RiskModel, woman: Women) -> ModelResult:
     card, rules = model.card, evaluation.rules_of(model, woman)
     if refusals := _texts(rules, Kind.REFUSAL):
         questions = open_questions(model, woman)[0] if len(refusals) == 1 else ()
-        return ModelResult(card, refusals, questions=questions)
+        # It is no use asking for a score or a pedigree if the model would still refuse her.
+        lacking = (woman.polygenic.reason[0], woman.families.reason[0])
+        decisive = tuple(text for text in refusals if text not in lacking)
+        return ModelResult(card, decisive or refusals, questions=questions)
     rules.append(evaluation.unknown_rule(card, woman))
     curve = risk_curve(model, woman)
     ends = evaluation.horizon_ages(card, woman)[:, 0]

@@ -103,6 +103,12 @@ class ModelResult:
     open_span: Span | None = None
     """The 5-year risks over all possible answers to all her `questions` together."""
 
+    @property
+    def may_be_understated(self) -> bool:
+        """Whether the model has scored one of her open questions as the lowest risk."""
+        counted = any(question.field != "race" for question in self.questions)
+        return counted and self.card.unknown_counts_as == "the lowest risk"
+
     def side(self, threshold: float) -> Side:
         """Compared before any rounding."""
         if self.refusals:

@@ -46,7 +46,8 @@ def verdict(assessment: PatientAssessment, threshold: float) -> Verdict:
     if waiting := on[Side.CANNOT_TELL]:
         asked = dict.fromkeys(q.field for r in waiting for q in r.deciding_questions(threshold))
         questions = listing(patient.FIELDS[name].phrase for name in asked)
-        unsettled.append(f"Cannot tell yet: {_names(waiting)}. Ask about {questions}.")
+        who = f"Cannot tell yet: {_names(waiting)}. " * (len(waiting) < len(results))
+        unsettled.append(f"{who}Ask about {questions}.")
 
     kind: Literal["above", "below", "disagree", "undecided"]
     if above and below:

@@ -39,7 +39,7 @@ def icon_array(risk: float) -> str:
 
 def risk_curve(curve: Curve, colour: str) -> str:
     """Her cumulative risk beside the average woman's, out of 1,000, for white paper."""
-    width, height, left, right, top, bottom = 640, 190, 34, 490, 10, 154
+    width, height, left, right, top, bottom = 640, 220, 34, 490, 10, 184
     highest = max(curve.average[-1], (curve.risk if curve.high is None else curve.high)[-1])
     step = next(s for s in (0.001, 0.002, 0.005, 0.01, 0.02, 0.05, 0.1, 0.2) if highest <= 5 * s)
     steps = math.ceil(highest / step)

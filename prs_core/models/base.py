@@ -29,7 +29,7 @@ class ModelCard:
     """The oldest age that it gives a risk to."""
     longest_span: float = math.inf
     """The most years ahead that it gives a risk for."""
-    unknown_counts_as: str
+    unknown_counts_as: Literal["the lowest risk", "the average", "no information"]
     """How it scores an unanswered question, to end the sentence "Counted as …"."""
     adds_to: str = ""
     """The key of the model that this one adds the polygenic score to."""

@@ -51,7 +51,7 @@ def general_population(women: Women) -> Iterator[Rule]:
     )
     yield Rule(
         Kind.REFUSAL,
-        ~women.unknown("pathogenic_variant") & ~women.has("pathogenic_variant", "no"),
+        women.is_carrier,
         "Does not apply to a carrier of a pathogenic variant.",
     )
     yield each(Kind.CAUTION, women.families.overlooked)

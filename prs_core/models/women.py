@@ -150,6 +150,11 @@ class Women:
         return ~self.unknown("biopsy_result") & ~self.has("biopsy_result", "no_atypia")
 
     @property
+    def is_carrier(self) -> Flags:
+        """Who is known to carry a pathogenic variant, in any gene."""
+        return ~self.unknown("pathogenic_variant") & ~self.has("pathogenic_variant", "no")
+
+    @property
     def on_hormones(self) -> Flags:
         """Who takes menopausal hormone therapy now."""
         return self.has("hormone_therapy", "current", "current_combined", "current_estrogen")

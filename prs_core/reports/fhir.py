@@ -47,7 +47,8 @@ def _resource(results: VisitResults, method: str, notes: list[str]) -> dict[str,
 
 def _assessment(results: VisitResults, result: ModelResult) -> dict[str, Any]:
     threshold = results.visit.threshold
-    resource = _resource(results, result.card.label, [*result.cautions, *result.assumptions])
+    notes = [*result.cautions, *result.assumptions, results.assessment.assumed_eligible]
+    resource = _resource(results, result.card.label, [note for note in notes if note])
     return resource | {
         "prediction": [
             _prediction(risk, (threshold,) if horizon == "5y" else ())

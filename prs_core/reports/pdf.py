@@ -70,7 +70,7 @@ def _lacking(characters: list[str]) -> list[str]:
 
 def _patient_page(results: VisitResults) -> dict[str, Any]:
     page: dict[str, Any] = {
-        "first": sentences.inherited_variant(results),
+        "first": sentences.warnings(results),
         "score": sentences.score_rank(results),
         "topics": sentences.topics(results),
         "limits": sentences.LIMITS,
@@ -142,13 +142,24 @@ def _family(results: VisitResults) -> dict[str, Any] | None:
     return {"svg": pedigree_svg(family.pedigree), "lines": [line for line in lines if line]}
 
 
+def _not_judged(findings: tuple[guidelines.Finding, ...], decision: str) -> list[str]:
+    """A sentence for each reason, in place of a row for each rule."""
+    bodies: dict[str, dict[str, None]] = {}
+    for finding in findings:
+        if finding.rule.decision == decision and finding.status is guidelines.Status.NOT_JUDGED:
+            bodies.setdefault(finding.basis, {})[finding.rule.body] = None
+    return [f"Not judged ({', '.join(names)}). {basis}" for basis, names in bodies.items()]
+
+
 def _guidelines(results: VisitResults) -> dict[str, Any]:
     assessment, findings, shown = results.assessment, results.findings, results.explained
+    judged = tuple(f for f in findings if f.status is not guidelines.Status.NOT_JUDGED)
     decisions = [
         {
             "title": title,
-            "rows": rows.finding_rows(findings, decision),
-            "notes": " ".join(guidelines.notes(assessment, findings, decision)),
+            "rows": rows.finding_rows(judged, decision),
+            "notes": _not_judged(findings, decision)
+            + guidelines.notes(assessment, findings, decision),
         }
         for decision, title in guidelines.DECISIONS.items()
     ]
@@ -158,7 +169,7 @@ def _guidelines(results: VisitResults) -> dict[str, Any]:
     return {
         "region": results.visit.guidelines,
         "lead": guidelines.NOT_ORDERS,
-        "decisions": [decision for decision in decisions if decision["rows"]],
+        "decisions": [decision for decision in decisions if decision["rows"] or decision["notes"]],
         "drugs": drugs,
         "drug_caveat": medication.CAVEAT,
     }

@@ -68,14 +68,9 @@ def _by_sentence(pairs: list[tuple[ModelResult, tuple[str, ...]]], everyone: int
 
 
 def refusals(results: VisitResults) -> list[str]:
-    """Why the other models gave no number. A missing input is named only as the sole cause."""
-    woman, everything = results.assessment.woman, results.assessment.results.values()
-    lacking = {woman.polygenic.reason[0], woman.families.reason[0]}
-    pairs = [
-        (result, tuple(text for text in result.refusals if text not in lacking) or result.refusals)
-        for result in everything
-    ]
-    return _by_sentence(pairs, len(everything))
+    """Why the other models gave no number."""
+    everything = results.assessment.results.values()
+    return _by_sentence([(result, result.refusals) for result in everything], len(everything))
 
 
 def caveats(results: VisitResults) -> list[str]:
@@ -85,7 +80,8 @@ def caveats(results: VisitResults) -> list[str]:
         (r, tuple(text for text in (*r.cautions, *r.assumptions) if text not in alerts))
         for r in numbered
     ]
-    return _by_sentence(pairs, len(numbered))
+    assumed = results.assessment.assumed_eligible
+    return [assumed] * bool(numbered and assumed) + _by_sentence(pairs, len(numbered))
 
 
 def inputs(results: VisitResults) -> list[tuple[str, str]]:

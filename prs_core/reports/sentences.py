@@ -67,15 +67,31 @@ def how_sure(results: VisitResults, shown: ModelResult, horizon: str) -> list[st
             "Your DNA file does not cover the whole score. With all of it, the figure would most "
             f"likely be {_between(risk.score_range.low, risk.score_range.high)}."
         )
-    if shown.questions and shown.open_span:
-        asked = [patient.FIELDS[question.field].phrase for question in shown.questions]
+    if shown.questions and not shown.may_be_understated:
         sentences.append(
-            f"Some answers are missing ({listing(asked[:3] + ['others'] * (len(asked) > 3))}). "
-            "With them, the 5-year figure could be anywhere from "
-            f"{_between(shown.open_span.low, shown.open_span.high)}."
+            f"Some answers are missing ({_missing(shown)}), and could move the figure up or down."
         )
-    if "pedigree" not in shown.card.needs and results.assessment.woman.families.overlooked[0]:
-        sentences.append("This model does not count all of your family's history.")
+    return sentences
+
+
+def _missing(result: ModelResult) -> str:
+    asked = [patient.FIELDS[question.field].phrase for question in result.questions]
+    return listing(asked[:3] + ["others"] * (len(asked) > 3))
+
+
+def warnings(results: VisitResults) -> list[str]:
+    """What she must read before the figure."""
+    shown, sentences = results.explained, _inherited_variant(results)
+    if shown and shown.may_be_understated:
+        sentences.append(
+            f"The figure below may be too low, because some answers are missing ({_missing(shown)})."
+        )
+    if (
+        shown
+        and "pedigree" not in shown.card.needs
+        and results.assessment.woman.families.overlooked[0]
+    ):
+        sentences.append("The figure below does not count all the cancers in your family.")
     return sentences
 
 
@@ -83,9 +99,8 @@ def _between(low: float, high: float) -> str:
     return f"{per_thousand(low) or 'under 1'} to {max(per_thousand(high), 1)} of 1,000"
 
 
-def inherited_variant(results: VisitResults) -> list[str]:
-    """What she must know of single genes before any figure."""
-    if results.assessment.woman.history(0).get("pathogenic_variant", "no") != "no":
+def _inherited_variant(results: VisitResults) -> list[str]:
+    if results.assessment.woman.is_carrier[0]:
         counted = (
             "The figure below counts it." if results.explained else "No figure here counts it."
         )
@@ -126,6 +141,10 @@ def score_rank(results: VisitResults) -> list[str]:
 def topics(results: VisitResults) -> list[str]:
     """The decisions for which she meets some guideline rule, and any question left to settle."""
     met = {f.rule.decision for f in results.findings if f.status is Status.MET}
+    woman = results.assessment.woman
+    # These call for the question whatever any model says, and no model may be there to say it.
+    if (woman.is_carrier | woman.has("chest_radiation", "yes"))[0]:
+        met.add("screening")
     listed = [label for decision, label in DECISIONS.items() if decision in met]
     sides = {result.side(results.visit.threshold) for result in results.assessment.numbered}
     return listed + ["The questions that are still unanswered"] * (Side.CANNOT_TELL in sides)

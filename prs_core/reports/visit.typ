@@ -56,7 +56,7 @@
 // The patient's page
 #let patient = report.patient
 = Your breast cancer risk
-#for line in patient.first { callout(amber, text(11pt, line)) }
+#if patient.first.len() > 0 { callout(amber, text(11pt, patient.first.join(" "))) }
 #callout(pale, text(13pt, patient.sentence))
 #if patient.figures != none [
   #grid(columns: (1fr, 1fr), column-gutter: 8mm, ..patient.figures.icons.map(icons => [
@@ -66,7 +66,14 @@
   ]))
   == Your risk over the years
   Of 1,000 women, how many will have developed breast cancer by each age.
-  #picture(patient.figures.curve, "Your risk from today, beside the average woman's", width: 92%)
+  // The curve takes the height that is left, so that her part is always one page.
+  #block(height: 1fr, picture(
+    patient.figures.curve,
+    "Your risk from today, beside the average woman's",
+    width: 100%,
+    height: 100%,
+    fit: "contain",
+  ))
   == How sure is this?
   #list(..patient.figures.how_sure)
 ]
@@ -174,7 +181,7 @@
 #for decision in guidelines.decisions [
   === #decision.title
   #rows(decision.rows, columns: (17mm, 3fr, 1.3fr, 2fr))
-  #small(decision.notes)
+  #small(decision.notes.join(" "))
 ]
 #if guidelines.drugs.len() > 0 { whole[
   == Medication, from her risk under #models.explained

@@ -46,11 +46,14 @@ class VisitResults:
     def explained(self) -> ModelResult | None:
         """The result shown to the patient: the counselor's choice, else the first that applies.
 
-        Where her pedigree holds what the other models overlook, those that read it come first.
+        A model comes last if it overlooks something in her pedigree, or scores an open question
+        as the lowest risk, since either would reassure her falsely.
         """
-        numbered = self.assessment.numbered
-        if self.assessment.woman.families.overlooked[0]:
-            numbered.sort(key=lambda result: "pedigree" not in result.card.needs)
+        overlooked = bool(self.assessment.woman.families.overlooked[0])
+        numbered = sorted(
+            self.assessment.numbered,
+            key=lambda r: (overlooked and "pedigree" not in r.card.needs, r.may_be_understated),
+        )
         chosen = [r for r in numbered if r.card.key == self.visit.explained_model]
         return next(iter(chosen or numbered), None)
 

@@ -39,7 +39,11 @@ def test_3_unknown_never_becomes_none_without_a_word():
     results = assess_visit(Visit(history=COMPLETE | {"first_degree_relatives": None}))
     assert results.assessment.results["gail"].side(0.0167) is Side.CANNOT_TELL
     assert "lowest risk: first-degree relatives" in " ".join(rows.caveats(results))
-    assert "answers are missing" in " ".join(sentences.how_sure(results, results.explained, "5y"))
+    assert results.explained.card.key == "bcsc", "not the model that takes it for none"
+    chosen = replace(results, visit=replace(results.visit, explained_model="gail"))
+    assert "may be too low" in sentences.warnings(chosen)[0]
+    unasked = assess_visit(Visit(history=COMPLETE | {"dcis": None}))
+    assert rows.caveats(unasked) == ["Not answered, and taken as no: DCIS."]
 
 
 @pytest.mark.parametrize("history", [{}, {"age": 50, "menarche_age": 60}, {"age": 500}])
@@ -145,7 +149,7 @@ def test_10_untested_uncertain_and_unknown_are_no_evidence_and_a_relatives_varia
     other_gene = results("mother", **tested("positive", "PALB2"))
     assert "PALB2" in other_gene.alerts[0]
     assert "PALB2" in chart_note(other_gene)
-    assert "PALB2" in " ".join(sentences.inherited_variant(other_gene))
+    assert "PALB2" in " ".join(sentences.warnings(other_gene))
 
 
 def test_11_a_low_score_reassures_neither_a_carrier_nor_a_strong_family():
