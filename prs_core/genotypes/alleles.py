@@ -76,11 +76,11 @@ def _on_this_strand(site: SiteAlleles, spelling: Spelling) -> Comparison:
     if UNSEEN in alleles:
         return _by_one_allele(site, alleles)
     if not site.other:
-        # A lone base is taken to mean a SNV, not the first base of an indel at that position.
-        anchor = len(site.effect) == 1 and max(len(alleles[0]), len(alleles[1])) > 1
-        if site.effect not in alleles or anchor:
+        # A lone base more likely means a SNV than an indel at that position, and never its anchor.
+        doubtful = len(site.effect) == 1 and len(alleles[0]) != len(alleles[1])
+        if site.effect not in alleles[doubtful:]:
             return Comparison(Fit.NONE)
-        return Comparison(Fit.EXACT, alleles.index(site.effect))
+        return Comparison(Fit.ONE_ALLELE if doubtful else Fit.EXACT, alleles.index(site.effect))
     wanted = trimmed(site.other, site.effect)
     pairs = [(a, b) for a in range(len(alleles)) for b in range(len(alleles)) if a != b]
     found = [(a, b) for a, b in pairs if trimmed(alleles[a], alleles[b]) == wanted]

@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
-from typing import IO
+from typing import IO, Any
 
 from isal import igzip, isal_zlib
 
@@ -27,10 +27,15 @@ ZIP_ENTRIES_LIMIT = 10_000
 _GZIP = b"\x1f\x8b"
 _BGZF_END = bytes.fromhex("1f8b08040000000000ff0600424302001b0003000000000000000000")
 _CHUNK = 1 << 21
-_UNPACKING_ERRORS: tuple[type[Exception], ...] = (
-    EOFError, OSError, UnicodeDecodeError, NotImplementedError,
-    zipfile.BadZipFile, zlib.error, isal_zlib.error,
-)  # fmt: skip
+_UNPACKING_ERRORS: tuple[Any, ...] = (
+    EOFError,
+    OSError,
+    UnicodeDecodeError,
+    NotImplementedError,
+    zipfile.BadZipFile,
+    zlib.error,
+    isal_zlib.error,
+)
 
 
 def damaged(name: str, why: str) -> GenotypeError:

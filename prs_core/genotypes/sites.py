@@ -26,7 +26,8 @@ _RSID = re.compile(r"(?<![a-z])rs\d+", re.IGNORECASE)
 
 def chromosome_number(name: str) -> int:
     """1 to 26, as PLINK numbers them; 0 for any other contig."""
-    return _CHROMOSOMES.get(name.strip().upper().removeprefix("CHR").lstrip("0"), 0)
+    plain = name.strip().upper().removeprefix("CHR").removesuffix(".0").lstrip("0")
+    return _CHROMOSOMES.get(plain, 0)
 
 
 def loci_of(chromosomes: Any, positions: Any) -> Integers:

@@ -109,7 +109,7 @@ def _grid(chunk: bytes, separator: str, columns: int, name: str) -> Grid:
     """Rows as they should be, or else unquoted, trimmed and padded to the heading's width."""
     padded = b" " in chunk and re.search(rb" [\t\n]|\t ", chunk)
     if separator == "\t" and b'"' not in chunk and not padded:
-        grid = Grid(chunk, columns)
+        grid = Grid(chunk.replace(b",", b"."), columns)
         if grid.is_regular and (np.diff(grid.ends[:, -1], prepend=-1) > columns).all():
             return grid
     lines = []

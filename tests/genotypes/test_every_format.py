@@ -219,3 +219,15 @@ def test_packed_sums_equal_the_definition(seed, people):
 def test_a_fam_that_numbers_families_only():
     fam = b"".join(b'"%d" 1 0 0 2 1\n' % number for number in (11, 12, 13))
     assert open_study(uploads(bed(CALLS) | {"a.fam": fam})).samples == ["11", "12", "13"]
+
+
+def test_array_columns_moved_in_a_spreadsheet():
+    rows = [line.split(b"\t") for line in array_bytes(CALLS).splitlines()[1:]]
+    moved = b"".join(b'%s;"a; b";%s;%s;%s\n' % (g, p, c, n.lstrip(b"# ")) for n, c, p, g in rows)
+    moved = moved.replace(b'"a; b"', b"note", 1)
+    assert raw_scores({"a.csv": moved}) == pytest.approx(naive_raw_scores(CALLS)[:1])
+
+
+def test_an_array_position_rounded_by_a_spreadsheet_is_refused():
+    with pytest.raises(GenotypeError, match="line 3 lacks a whole position"):
+        raw_scores({"a.txt": array_bytes(CALLS).replace(b"7917076", b"7.92E+06")})

@@ -58,6 +58,7 @@ PLAIN = scoring_file().data
             b"other_", b"reference_"
         ),
         PLAIN.replace(b"GRCh37", b"NR"),
+        PLAIN.replace(b".", b","),
         PLAIN.replace(b"weight\n", b"weight\tlocus_name\n"),
     ],
 )

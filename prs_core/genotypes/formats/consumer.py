@@ -3,6 +3,7 @@
 All are a line per marker: id, chromosome, position, and the genotype in one field or two.
 """
 
+import csv
 import re
 
 import numpy as np
@@ -28,6 +29,16 @@ _MARKER = re.compile(
     rb"[^#\s]\S*\t+(?:chr)?(?:\d\d?|X|Y|XY|MT?)\t+\d+\t+[ACGTDI0_-]{1,2}(?:\t+[ACGTDI0_-])?\s*",
     re.IGNORECASE,
 )
+_TITLES = [
+    re.compile(title)
+    for title in (
+        b"rsid",
+        b"chr|chrom|chromosome",
+        b"pos|position",
+        b"genotype|results?|allele[12]",
+    )
+]
+_HEADER_LINES = 200
 _MARKER_ID = re.compile(rb"(rs|i)\d+", re.IGNORECASE)
 
 
@@ -41,21 +52,40 @@ def _is_marker(line: bytes) -> bool:
     return bool(_MARKER.fullmatch(_tabbed(line).lstrip()))
 
 
+def _column_order(line: bytes) -> list[int] | None:
+    """For a line of headings: the columns of id, chromosome, position and genotype."""
+    titles = _tabbed(line.lower().lstrip(b"# ")).strip().split(b"\t")
+    found = [[at for at, title in enumerate(titles) if name.fullmatch(title)] for name in _TITLES]
+    return [at for places in found for at in places] if all(found) else None
+
+
+def _in_usual_order(chunk: bytes, order: list[int], name: str) -> bytes:
+    """For a file whose columns were moved or added to in a spreadsheet."""
+    separator = max(b"\t", b",", b";", key=chunk.count).decode()
+    rows = csv.reader(chunk.decode("latin-1").split("\n"), delimiter=separator)
+    lines = ("\t".join(row[at] for at in order if at < len(row)) + "\n" for row in rows)
+    try:
+        return "".join(lines).encode("latin-1")
+    except csv.Error:
+        raise damaged(name, "a quotation mark is left open") from None
+
+
 def looks_like_array(head: bytes) -> bool:
-    return any(_is_marker(line) for line in head.splitlines()[:200])
+    return any(
+        _is_marker(line) or _column_order(line) for line in head.splitlines()[:_HEADER_LINES]
+    )
 
 
 def read_array(member: Member, wanted: Wanted, progress: Progress) -> GenotypeFile:
     lines = Lines(member, progress)
-    header = ""
-    while lines.peek() and not _is_marker(lines.peek()):
-        header += lines.take().decode(errors="replace")
-    columns = len(_tabbed(lines.peek()).split())
+    header, order = _read_header(lines)
+    columns = 5 if len(order or _tabbed(lines.peek()).split()) > 4 else 4
     loci: list[Integers] = [np.zeros(0, np.int64)]
     calls: list[Matrix] = [np.zeros((2, 0), np.uint8)]
     names: list[str] = []
     variants, chunk = 0, b""
     for chunk in lines:
+        chunk = _in_usual_order(chunk, order, member.name) if order else chunk
         above = lines.lines_taken + variants
         grid, positions = _markers(_tabbed(chunk), columns, member.name, above)
         rows, places = _kept(grid, positions, wanted)
@@ -80,6 +110,20 @@ def read_array(member: Member, wanted: Wanted, progress: Progress) -> GenotypeFi
         unterminated=lines.unterminated,
         named_after_file=True,
     )
+
+
+def _read_header(lines: Lines) -> tuple[str, list[int] | None]:
+    """The text above the markers, and the order of the columns if it is not the usual one."""
+    header = ""
+    while lines.peek() and not _is_marker(lines.peek()):
+        line = lines.take()
+        header += line.decode(errors="replace")
+        if order := _column_order(line):
+            usual = order == list(range(len(_tabbed(line.lstrip(b"# ")).split())))
+            return header, None if usual else order
+        if lines.lines_taken > _HEADER_LINES:
+            break
+    return header, None
 
 
 def _vendor(header: str) -> str:
@@ -136,9 +180,9 @@ def _letters(grid: Grid, rows: Integers, name: str) -> Matrix:
     while (padded := (grid.bytes.take(ends - 1) == ord("\t")) & (ends > starts)).any():
         ends = ends - padded
     letters = ARRAY_CODES.take(grid.bytes.take(np.stack([starts, ends - 1])))
-    letters[:, ends - starts < 2] = NO_CALL
-    # A few exports spell indels out. Those name no allele that a score could be sure of.
-    letters[:, ends - starts > grid.ends.shape[1] - 2] = NO_CALL
+    letters[:, ends == starts] = NO_CALL
     if (letters == NOT_AN_ALLELE).any():
         raise damaged(name, "a genotype holds something other than A, C, G, T, D, I or a no-call")
+    # A few exports spell indels out. Those name no allele that a score could be sure of.
+    letters[:, (ends - starts < 2) | (ends - starts > grid.ends.shape[1] - 2)] = NO_CALL
     return letters
