@@ -25,28 +25,29 @@ def test_a_table_with_foreign_headings_and_codes(app, tmp_path):
     foreign.rename(columns=FOREIGN).to_csv(path, sep=";", decimal=",", index=False)
 
     app.go("Cohort").upload("Patients table", path)
-    assert "Choose the columns for her id and her age" in app.text
+    expect(app.main).to_contain_text("Choose the columns for her id and her age")
     labels = ("Patient id", "Age", "Follow-up", "Outcome")
     for label, heading in zip(labels, FOREIGN.values(), strict=True):
         app.choose(label, heading)
-    assert "Say what each code above stands for" in app.text
+    expect(app.main).to_contain_text("Say what each code above stands for")
     for code, meaning in (("lebt", "Neither"), ("Krebs", "Breast cancer"), ("tot", "Death")):
         app.choose(code, meaning)
     app.type(f"mehrere ({(clean['biopsies'] == 2).sum()})", 2)
-    assert "3,000 of 3,000 rows included" in app.text
+    expect(app.main).to_contain_text("3,000 of 3,000 rows included")
 
     expected = validate(clean)
     results = pd.read_csv(io.BytesIO(app.download("Download results")))
     pd.testing.assert_series_equal(results["gail_5y"], expected["women"]["gail_5y"])
     app.go("Validation")
     for row in expected["metrics"].head(4).itertuples():
-        assert with_interval(row.metric, row.estimate, row.low, row.high) in app.text
+        expect(app.main).to_contain_text(with_interval(row.metric, row.estimate, row.low, row.high))
     app.click("By group", role="tab").tick("The figures")
+    expect(app.main).to_contain_text("<b>north</b>")
     assert f"Site: {MARKUP}" in app.text
     expect(app.main.locator("img[src*='mine.png'], b:text('north')")).to_have_count(0)
 
     app.go("Cohort")
-    assert "3,000 of 3,000 rows included" in app.text
+    expect(app.main).to_contain_text("3,000 of 3,000 rows included")
     app.click("Clear cohort").tick("5,000")
     assert "kohorte" not in app.text
     assert "No cohort is open" in app.go("Review").text
@@ -54,7 +55,7 @@ def test_a_table_with_foreign_headings_and_codes(app, tmp_path):
 
 def test_the_example_from_review_to_a_patient_and_a_report(app):
     app.go("Cohort").tick("5,000").click("Open the example")
-    assert "Genotypes joined for 5,000 women" in app.text
+    expect(app.main).to_contain_text("Genotypes joined for 5,000 women")
     women = pd.read_csv(io.BytesIO(app.download("Download results"))).query("site == 'Site B'")
 
     app.go("Review").type("Threshold, %", 2.5).click("Filters").tick("Site B", within=app.page)
@@ -68,7 +69,7 @@ def test_the_example_from_review_to_a_patient_and_a_report(app):
     app.settle().main.get_by_test_id("stDataFrame").first.click(position={"x": 16, "y": 52})
     app.settle().click("Open as a patient")
     expect(app.main).to_contain_text(differ["id"].iloc[0])
-    assert "Synthetic example" in app.text
+    expect(app.main).to_contain_text("Synthetic example")
 
     app.go("Validation").tick("Report").click("Prepare the report")
     archive = zipfile.ZipFile(io.BytesIO(app.download("Every table")))
