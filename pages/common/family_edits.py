@@ -4,7 +4,8 @@ Her own age is kept in her history alone. A change to her cancer, surgery or var
 both her history and her pedigree, so that neither brings back what was taken out of the other.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import replace
 from typing import Any
 
@@ -14,6 +15,7 @@ from pages.common import state
 from prs_core.assessment.family import HER_EVENTS, variant_genes
 from prs_core.pedigree import editing
 from prs_core.pedigree.family import GENES, MARKERS, Ancestry, Gene, GeneTest, Pedigree
+from prs_core.visit import Visit
 
 
 def family() -> Pedigree:
@@ -24,12 +26,55 @@ def family() -> Pedigree:
 
 
 def bound(name: str, value: object, on_change: Callable[[Any], None]) -> dict[str, Any]:
-    """The arguments that make a widget show `value` and hand its new value to `on_change`."""
-    key = state.key(f"family-{name}")
-    # Setting it on every run would overwrite what is being typed.
-    if key not in st.session_state or st.session_state[key] != value:
-        st.session_state[key] = value
-    return {"key": key, "on_change": lambda: on_change(st.session_state[key])}
+    """The arguments that make a widget show `value`, and make its changes as steps to undo."""
+    key = state.bound(f"family-{name}", value)
+
+    def changed() -> None:
+        with one_step():
+            on_change(st.session_state[key])
+
+    return {"key": key, "on_change": changed}
+
+
+@contextmanager
+def one_step() -> Iterator[None]:
+    """What is changed inside can be taken back by one `undo`."""
+    before, who = state.current(), st.session_state.get(state.key("family-selected"))
+    yield
+    after = state.current()
+    if after != before:
+        _steps().append((before, after, who))
+
+
+def keep(pedigree: Pedigree | None, edit_next: str | None = None) -> None:
+    """Replace the family, as one step, and turn to a person in it: by default the patient."""
+    with one_step():
+        state.update(pedigree=pedigree)
+    st.session_state[state.key("family-selected")] = edit_next
+
+
+def can_undo() -> bool:
+    """Whether there is a step to take back."""
+    return bool(_steps())
+
+
+def undo() -> None:
+    """Take back the last step. What she has answered on other screens since then stays."""
+    if not can_undo():
+        return
+    before, after, who = _steps().pop()
+    now = state.current()
+    for name in {*before.history, *after.history}:
+        if now.history.get(name) == after.history.get(name):
+            state.answer(name, before.history.get(name))
+    genetics = before.genetics if now.genetics is after.genetics else now.genetics
+    state.update(pedigree=before.pedigree, genetics=genetics)
+    st.session_state[state.key("family-selected")] = who
+
+
+def _steps() -> list[tuple[Visit, Visit, str | None]]:
+    """The visit before and after each step, and who was being edited."""
+    return st.session_state.setdefault(state.key("family-steps"), [])
 
 
 def selected() -> str:

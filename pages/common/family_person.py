@@ -9,9 +9,7 @@ import streamlit as st
 
 from pages.common import family_edits as edits
 from pages.common import state
-from pages.common.display import input_errors, literal
 from pages.common.family_edits import bound
-from pages.common.family_results import capital
 from prs_core.pedigree import editing, kinship
 from prs_core.pedigree.family import (
     EVENTS,
@@ -26,7 +24,7 @@ from prs_core.pedigree.family import (
     Person,
     gene_name,
 )
-from prs_core.wording import listing
+from prs_core.wording import capital
 
 _ANCESTRIES = {
     "non_ashkenazi": "Not Ashkenazi",
@@ -35,32 +33,32 @@ _ANCESTRIES = {
 }
 _RESULTS = ("untested", "negative", "positive", "uncertain")
 _OTHER_SEX_ONLY = {"female": ("prostate_age",), "male": ("ovarian_age", "oophorectomy_age")}
+_SHORT = {
+    "contralateral_age": "Other breast too",
+    "mastectomy_age": "Breasts removed",
+    "oophorectomy_age": "Ovaries removed",
+}
 _MARKER_LABELS = ("ER", "PR", "HER2", "CK14", "CK5/6")
-_WITH_RELATIVE = "child with a relative"
 
 
 def show(pedigree: Pedigree, who: str) -> None:
     """The usual questions first, and the rarer ones a click away."""
     person, labels = pedigree[who], kinship.labels(pedigree)
-    with st.container(horizontal=True, vertical_alignment="bottom"):
+    with st.container(horizontal=True, vertical_alignment="bottom", gap="xsmall"):
         st.selectbox(
             "Person",
             list(labels),
             format_func=lambda other: capital(labels[other]),
             help="Choose here, or click in the drawing.",
-            width=270,
             # The list's labels change with the family, and the browser would keep the old one.
             **bound(f"person-{hash(tuple(labels.items()))}", who, edits.select),
         )
-        number_input(person, "age", "Age at death" if person.dead else "Age now", width=140)
-        st.checkbox("Dead", **_field(person, "dead"))
-        st.space("stretch")
-        _add_and_remove(pedigree, who, labels)
+        number_input(person, "age", "Age at death" if person.dead else "Age now", width=100)
+    st.checkbox("Dead", **_field(person, "dead"))
     _events(person)
-    with st.container(horizontal=True):
-        for gene in MODELLED_GENES:
-            _result(person, gene)
-    with st.expander("Other genes, tumour markers, name and twins"):
+    for gene in MODELLED_GENES:
+        _result(person, gene)
+    with st.expander("Other genes, markers, name, twins"):
         _other_genes(person)
         _details(pedigree, person, labels)
 
@@ -122,12 +120,13 @@ def _events(person: Person) -> None:
         "Has had",
         [event for event in EVENTS if event in had or event not in hidden],
         selection_mode="multi",
-        format_func=lambda event: capital(EVENTS[event]),
+        help="Count an operation only if both breasts, or both ovaries, were removed.",
+        format_func=lambda event: _SHORT.get(event) or capital(EVENTS[event]),
         **bound(f"{person.id}-events", had, toggled),
     )
-    with st.container(horizontal=True, vertical_alignment="bottom"):
+    with st.container(horizontal=True, vertical_alignment="bottom", gap="xsmall"):
         for event in had:
-            number_input(person, event, f"Age at {EVENTS[event]}", width=215)
+            number_input(person, event, f"Age at {EVENTS[event]}", width=160)
 
 
 def _result(person: Person, gene: Gene) -> None:
@@ -157,11 +156,11 @@ def _other_genes(person: Person) -> None:
         for gene in set(before).symmetric_difference(chosen):
             edits.set_test(person.id, gene, GeneTest(gene, result) if gene in chosen else None)
 
-    for column, result in zip(st.columns(3), ("positive", "negative", "uncertain"), strict=True):
+    for result in ("positive", "negative", "uncertain"):
         found = [
             test.gene for test in person.tests if test.gene in others and test.result == result
         ]
-        column.multiselect(
+        st.multiselect(
             f"Other genes, {result}",
             others,
             format_func=lambda gene: capital(gene_name(gene)),
@@ -183,92 +182,39 @@ def _other_genes(person: Person) -> None:
 
 def _details(pedigree: Pedigree, person: Person, labels: dict[str, str]) -> None:
     if person.breast_age is not None:
-        columns = st.columns(len(MARKERS))
-        for column, marker, label in zip(columns, MARKERS, _MARKER_LABELS, strict=True):
-            column.selectbox(
-                label,
-                ("negative", "positive"),
-                index=None,
-                format_func=capital,
-                placeholder="Unknown",
-                **_field(person, marker),
-            )
-    name, born, descent = st.columns(3)
-    name.text_input("Name or initials", max_chars=60, autocomplete="off", **_field(person, "name"))
-    with born:
-        number_input(person, "birth_year", "Year of birth")
-    with descent:
-        if not person.parents:
-            ancestry_input(
-                "Ancestry",
-                person.ancestry,
-                lambda ancestry: edits.change(person.id, ancestry=ancestry),
-                of=person.id,
-            )
-        elif siblings := editing.possible_twins(pedigree, person.id):
-            twins = (who for who in siblings if person.twin and pedigree[who].twin == person.twin)
-            st.selectbox(
-                "Identical twin of",
-                siblings,
-                index=None,
-                format_func=lambda who: capital(labels[who]),
-                placeholder="Nobody",
-                **bound(
-                    f"{person.id}-twin",
-                    next(twins, None),
-                    lambda twin: state.update(
-                        pedigree=editing.with_twin(edits.family(), person.id, twin)
-                    ),
+        with st.container(horizontal=True, gap="xsmall"):
+            for marker, label in zip(MARKERS, _MARKER_LABELS, strict=True):
+                st.selectbox(
+                    label,
+                    ("negative", "positive"),
+                    index=None,
+                    format_func=capital,
+                    placeholder="Unknown",
+                    width=140,
+                    **_field(person, marker),
+                )
+    st.text_input("Name or initials", max_chars=60, autocomplete="off", **_field(person, "name"))
+    number_input(person, "birth_year", "Year of birth")
+    if not person.parents:
+        ancestry_input(
+            "Ancestry",
+            person.ancestry,
+            lambda ancestry: edits.change(person.id, ancestry=ancestry),
+            of=person.id,
+        )
+    elif siblings := editing.possible_twins(pedigree, person.id):
+        twins = (who for who in siblings if person.twin and pedigree[who].twin == person.twin)
+        st.selectbox(
+            "Identical twin of",
+            siblings,
+            index=None,
+            format_func=lambda who: capital(labels[who]),
+            placeholder="Nobody",
+            **bound(
+                f"{person.id}-twin",
+                next(twins, None),
+                lambda twin: state.update(
+                    pedigree=editing.with_twin(edits.family(), person.id, twin)
                 ),
-            )
-
-
-def _add_and_remove(pedigree: Pedigree, who: str, labels: dict[str, str]) -> None:
-    complete = len(pedigree[who].parents) == 2
-    offered = [kind for kind in editing.RELATIONS if not (kind == "parents" and complete)]
-    relation = st.menu_button(
-        "Add a relative",
-        [*offered, _WITH_RELATIVE],
-        format_func=capital,
-        icon=":material/add:",
-        key=state.key("family-add"),
-    )
-    if relation == _WITH_RELATIVE:
-        _child_with_relative(who, labels)
-    elif relation:
-        with input_errors():
-            _keep(editing.add_relative(edits.family(), who, relation))
-    if st.button("Remove", icon=":material/delete:", disabled=not editing.removable(pedigree, who)):
-        _confirm_removal(who, labels)
-
-
-def _keep(added: tuple[Pedigree, str]) -> None:
-    pedigree, new = added
-    state.update(pedigree=pedigree)
-    st.session_state[state.key("family-selected")] = new
-    st.rerun()
-
-
-@st.dialog("Add a child of two people in the family")
-def _child_with_relative(who: str, labels: dict[str, str]) -> None:
-    partner = st.selectbox(
-        literal(f"The other parent, besides the {labels[who]}"),
-        editing.possible_partners(edits.family(), who),
-        index=None,
-        format_func=lambda other: capital(labels[other]),
-        key=state.key("family-other-parent"),
-    )
-    with st.container(horizontal=True), input_errors():
-        if st.button("Add a daughter", disabled=partner is None) and partner:
-            _keep(editing.add_child_with(edits.family(), who, partner, "female"))
-        if st.button("Add a son", disabled=partner is None) and partner:
-            _keep(editing.add_child_with(edits.family(), who, partner, "male"))
-
-
-@st.dialog("Remove from the family?")
-def _confirm_removal(who: str, labels: dict[str, str]) -> None:
-    gone = editing.removed_with(edits.family(), who)
-    st.write(literal(f"This removes the {listing(labels[one] for one in labels if one in gone)}."))
-    if st.button("Yes, remove", type="primary"):
-        state.update(pedigree=editing.remove(edits.family(), who))
-        st.rerun()
+            ),
+        )

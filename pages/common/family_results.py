@@ -6,15 +6,10 @@ from pages.common import display, state
 from pages.common.display import literal
 from prs_core.assessment.relatives import FamilyReview, Relative, review_family
 from prs_core.models.women import Women
-from prs_core.pedigree.family import CANCERS, MODELLED_GENES, UNKNOWN
-from prs_core.wording import percent
+from prs_core.pedigree.family import MODELLED_GENES
+from prs_core.wording import capital, percent
 
 _SHOWN_AT_FIRST = 8
-
-
-def capital(words: str) -> str:
-    """With a capital first letter, and the rest as it is."""
-    return words[:1].upper() + words[1:]
 
 
 def current_review() -> FamilyReview | None:
@@ -64,16 +59,11 @@ def show(review: FamilyReview, *, with_alert: bool = True) -> None:
 def _row(relative: Relative) -> dict[str, str]:
     person = relative.person
     age = "age unknown" if person.age is None else str(person.age)
-    cancers = [
-        name if at == UNKNOWN else f"{name} at {at}"
-        for cancer, name in CANCERS.items()
-        if (at := getattr(person, cancer)) is not None
-    ]
     tests = [f"{test.gene} {test.result}" for test in person.tests if test.gene in MODELLED_GENES]
     return {
         "Person": capital(relative.label),
         "Age": f"Dead, {age}" if person.dead else capital(age),
-        "Cancers": capital(", ".join(cancers)),
+        "Cancers": capital(", ".join(person.cancers)),
         "Test": ", ".join(tests) or "Untested",
         "Either gene": percent(relative.p_carrier),
         "BRCA1": percent(relative.p_brca1),

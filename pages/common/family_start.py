@@ -5,15 +5,16 @@ from dataclasses import replace
 
 import streamlit as st
 
-from pages.common import display, state, uploads
+from pages.common import display, family_edits, state, uploads
 from pages.common.display import input_errors, literal
-from pages.common.family_results import capital
+from pages.common.hosting import mode
 from prs_core.fields import patient
+from prs_core.models.brcapro import MODELLED_VARIANTS
 from prs_core.pedigree import checks, editing
 from prs_core.pedigree.family import Pedigree
 from prs_core.pedigree.formats import patient_answers, read_families
 from prs_core.scores.laboratory import laboratory_genetics
-from prs_core.wording import counted
+from prs_core.wording import capital, counted
 
 _LIMIT_MB = 20
 
@@ -43,11 +44,33 @@ def _from_counts() -> None:
                 key=state.key(f"family-count-{kind}"),
                 persist_state="session",
             )
-    if st.button("Draw three generations", type="primary"):
+    with st.container(horizontal=True):
+        draw = st.button("Draw three generations", type="primary")
+        st.button(
+            "Her relatives are not known",
+            help="For an adopted woman, or for a known carrier's risk without a family history.",
+            on_click=family_edits.keep,
+            args=(editing.alone(),),
+        )
+    if draw:
         with input_errors():
             given = {kind: count or 0 for kind, count in counts.items()}
-            state.update(pedigree=editing.three_generations(given))
+            mode.check_demo_limit(sum(given.values()), "relatives")
+            family_edits.keep(editing.three_generations(given))
             st.rerun()
+
+
+def offer_to_carrier() -> None:
+    """For a screen of results: a BRCA1/2 carrier with no pedigree is one click from her risk."""
+    visit = state.current()
+    if visit.pedigree is None and visit.history.get("pathogenic_variant") in MODELLED_VARIANTS:
+        st.button(
+            "Show her BRCAPRO risk as a carrier",
+            type="primary",
+            help="Starts a pedigree of her alone. Enter any removal of her ovaries there.",
+            on_click=family_edits.keep,
+            args=(editing.alone(),),
+        )
 
 
 def _from_file() -> None:
@@ -95,7 +118,9 @@ def _offer(pedigree: Pedigree, answers: dict[str, float | str], identity: str) -
     if z is not None and genetics is None and (ancestry := _score_ancestry(float(z), identity)):
         genetics = laboratory_genetics(ancestry, z=float(z), is_hers=True)
     if st.button("Use this family", type="primary"):
-        state.update(pedigree=pedigree, history=answers | dict(visit.history), genetics=genetics)
+        with family_edits.one_step():
+            history = answers | dict(visit.history)
+            state.update(pedigree=pedigree, history=history, genetics=genetics)
         del st.session_state[state.key("family-file")]
         st.rerun()
 

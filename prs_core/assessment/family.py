@@ -198,6 +198,12 @@ def _relatives(
         "Her history counts more first-degree relatives with breast cancer than her pedigree "
         "shows; the pedigree is used, so check that it is complete.",
     )
+    findings.add_sentence(
+        alert,
+        usable & (stated > 0) & np.isnan(drawn),
+        "Her history counts first-degree relatives with breast cancer who are not in her "
+        "pedigree, so BRCAPRO does not see them: add them.",
+    )
     trusted = usable & ~np.isnan(drawn)
     return {"first_degree_relatives": np.where(trusted, drawn, np.fmax(stated, drawn))}
 

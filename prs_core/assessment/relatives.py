@@ -14,7 +14,7 @@ from prs_core.pedigree import kinship
 from prs_core.pedigree.columns import Families
 from prs_core.pedigree.evidence import carrier_chances
 from prs_core.pedigree.family import MODELLED_GENES, Pedigree, Person
-from prs_core.wording import percent, threshold_percent
+from prs_core.wording import listing, percent, threshold_percent
 
 _ADULT = 18
 _WORTH_NAMING = 0.01
@@ -31,17 +31,17 @@ class Relative:
     p_brca2: float
     p_carrier: float
 
-    @property
-    def results(self) -> set[str]:
-        """The results of their BRCA1 and BRCA2 tests, with "untested" for a gene that had none."""
-        tests = map(self.person.test, MODELLED_GENES)
-        return {test.result if test else "untested" for test in tests}
+    def result(self, gene: str) -> str:
+        """The result of their test of that gene, or "untested"."""
+        test = self.person.test(gene)
+        return test.result if test else "untested"
 
     @property
     def can_be_tested(self) -> bool:
         """Whether they are alive and not known to be a child, and a test could find a variant."""
         child = self.person.age is not None and self.person.age < _ADULT
-        open_question = "untested" in self.results and "positive" not in self.results
+        results = set(map(self.result, MODELLED_GENES))
+        open_question = "untested" in results and "positive" not in results
         return open_question and not (self.person.dead or child)
 
 
@@ -55,6 +55,8 @@ class FamilyReview:
     """The rule that the family breaks, and who breaks it; empty if it is possible."""
     fewer_relatives: bool
     """Whether it shows fewer affected first-degree relatives than her history counts."""
+    count_unknown: bool
+    """Whether neither it nor her history says how many first-degree relatives are affected."""
     reason: str
     """Why there are no carrier probabilities; empty if there are."""
     alert: str
@@ -71,9 +73,18 @@ class FamilyReview:
         """A sentence on whose test would tell the most."""
         if self.patient is None:
             return ""
-        if any("positive" in relative.results for relative in self.relatives):
-            own = "her own test" if self.patient.can_be_tested else "a relative's test"
-            return f"A BRCA1/2 variant is known in the family, so {own} can look for that variant."
+        known = [
+            gene
+            for gene in MODELLED_GENES
+            if any(relative.result(gene) == "positive" for relative in self.relatives)
+        ]
+        if known:
+            untested = any(self.patient.result(gene) == "untested" for gene in known)
+            own = "her own test" if untested else "a relative's test"
+            return (
+                f"The family has a known variant in {listing(known)}, "
+                f"so {own} can look for that variant."
+            )
         best = next((relative for relative in self.relatives if relative.can_be_tested), None)
         if best is None:
             return "Every living adult blood relative has had a BRCA1/2 test."
@@ -111,6 +122,7 @@ def review_family(woman: Women, pedigree: Pedigree) -> FamilyReview:
         pedigree=completed,
         problem=joined.problem[0] or next(wrong_age, ""),
         fewer_relatives=bool(stated > woman.number("first_degree_relatives")[0]),
+        count_unknown=bool(woman.unknown("first_degree_relatives")[0]),
         reason=evidence.reason[0],
         alert=evidence.alert[0],
         note=evidence.note[0],

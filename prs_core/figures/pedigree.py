@@ -18,8 +18,8 @@ _COLUMN = 72
 _LINE = 13
 _MARGIN = 14
 _ABOVE_SYMBOL = 14
-_LETTERS = 12
-_LEAST_WIDTH = 560
+_LETTERS = 13
+_LEAST_WIDTH = 480
 _FONTS = "Source Sans 3, Source Sans, Helvetica, Arial, sans-serif"
 _MUTED = "#5A6472"
 _ALARM = "#B3261E"
@@ -55,13 +55,13 @@ def pedigree_svg(pedigree: Pedigree, *, selected: str | None = None) -> str:
         left, bottom = (width - _shelf_width(shelf) * _COLUMN) / 2, top
         for piece in shelf:
             drawn, height = drawing.piece(piece)
-            parts.append(f'<g transform="translate({left:g} {top:g})">{drawn}</g>')
+            parts.append(symbols.moved(drawn, left, top))
             left, bottom = left + (piece.width + 0.5) * _COLUMN, max(bottom, top + height)
         top = bottom
-    legend, height = symbols.legend(_legend(pedigree, pieces), _MARGIN, top + 10, width - _MARGIN)
+    legend, height = symbols.legend(_legend(pedigree, pieces), width, top + 14)
     return (
         f'<svg xmlns="http://www.w3.org/2000/svg" width="{width:g}" height="{height:g}" '
-        f'viewBox="0 0 {width:g} {height:g}" font-family="{_FONTS}" font-size="11.5" role="img" '
+        f'viewBox="0 0 {width:g} {height:g}" font-family="{_FONTS}" font-size="12" role="img" '
         f'aria-label="Pedigree of {len(pedigree.people)} people">'
         f'<rect width="{width:g}" height="{height:g}" fill="#FFFFFF"/>'
         f"{''.join(parts)}{legend}</svg>"
@@ -122,12 +122,15 @@ class _Drawing:
             symbols.person(person, x, y, dashed=symbol.again),
         ]
         if person.id == self.pedigree.counselee:
-            parts.append(symbols.arrow(x - RADIUS - 1, y + RADIUS - 4))
+            parts.append(symbols.arrow(x - RADIUS - 1, y + RADIUS - 7))
         for number, (words, colour) in enumerate(caption, start=1):
             baseline = y + RADIUS + 1 + number * _LINE
             parts.append(text(x, baseline, _safe(words), colour=colour, bold=colour == _ALARM))
         role = _safe(self.roles[person.id])
-        return f'<g data-person="{_safe(person.id)}" aria-label="{role}">{"".join(parts)}</g>'
+        current = ' aria-current="true"' if person.id == self.selected else ""
+        return (
+            f'<g data-person="{_safe(person.id)}" aria-label="{role}"{current}>{"".join(parts)}</g>'
+        )
 
 
 def _caption(person: Person, role: str) -> _Caption:

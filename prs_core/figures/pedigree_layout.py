@@ -14,9 +14,12 @@ import numpy as np
 
 from prs_core.pedigree.family import Pedigree, Person
 
-WIDEST = 14
+WIDEST = 11
 """The most symbols in a row before branches are set apart."""
 _MOST_GENERATIONS = 6
+_PARTNERS, _CENTRING, _CROWDING = 20, 1e5, 1e10
+"""The stiffness of the springs that place symbols, where that between neighbours is 1."""
+_MOST_ROUNDS = 50
 _Couple = tuple[str, ...]
 _Side = Literal["left", "right"]
 
@@ -56,19 +59,31 @@ class Piece:
 
 def lay_out(pedigree: Pedigree) -> list[Piece]:
     """The counselee's piece, then any others. Everyone must have both parents or neither."""
-    # Set apart no branch; then those of aunts and uncles; then those of siblings too.
-    for highest_branch in (-_MOST_GENERATIONS, 0, 1):
-        pieces = _Arranger(pedigree, highest_branch).pieces()
-        _space(pieces)
-        if pieces[0].width <= WIDEST:
-            break
+    # Set apart no branch; then those of aunts and uncles; then those of siblings too; and if
+    # that is not enough, half siblings.
+    for highest_branch, half_siblings in (
+        (-_MOST_GENERATIONS, True),
+        (0, True),
+        (1, True),
+        (0, False),
+        (1, False),
+    ):
+        pieces = _Arranger(pedigree, highest_branch, half_siblings=half_siblings).pieces()
+        # Counting is enough to rule out most that are too wide, and far quicker.
+        if max(map(len, pieces[0].rows)) <= WIDEST:
+            _space(pieces[0])
+            if pieces[0].width <= WIDEST:
+                break
+    for piece in pieces:
+        _space(piece)
     return pieces
 
 
 class _Arranger:
     """Puts people in order within rows. Blocks of rows are joined side by side."""
 
-    def __init__(self, pedigree: Pedigree, highest_branch: int) -> None:
+    def __init__(self, pedigree: Pedigree, highest_branch: int, *, half_siblings: bool) -> None:
+        self.half_siblings = half_siblings
         self.counselee, self.highest_branch = pedigree.counselee, highest_branch
         self.people = {person.id: person for person in pedigree.people}
         self.undrawn: dict[_Couple, list[Person]] = {}
@@ -178,7 +193,7 @@ class _Arranger:
         self.unions.append(Union((parents[0], parents[1]), tuple(children)))
         outward: tuple[_Side, _Side] = ("left", "right")
         for parent, outer in zip(parents, outward, strict=True):
-            theirs = self._below(parent, free & {outer})
+            theirs = self._below(parent, free & {outer} if self.half_siblings else ())
             rows = _beside(rows, self._above(parent, theirs, outer, free & {outer}), outer)
         return rows
 
@@ -188,34 +203,37 @@ def _beside(rows: _Rows, added: _Rows, side: _Side) -> _Rows:
     return {row: left.get(row, []) + right.get(row, []) for row in left.keys() | right.keys()}
 
 
-def _space(pieces: list[Piece]) -> None:
-    """Set the columns: each couple centred over its children, and all as close as that allows."""
-    from scipy.optimize import linprog
-    from scipy.sparse import dok_array
+def _space(piece: Piece) -> None:
+    """Set the columns: each couple centred over its children, and all as close as that allows.
 
-    rows = [row for piece in pieces for row in piece.rows]
-    unions = [union for piece in pieces for union in piece.unions]
-    place = {symbol: index for index, symbol in enumerate(s for row in rows for s in row)}
-    neighbours = [(place[left], place[right]) for row in rows for left, right in pairwise(row)]
-
-    # The unknowns are the columns, then how far each couple is from its children's middle.
-    cost = np.concatenate([np.zeros(len(place)), np.full(len(unions), 1000.0)])
-    limits = dok_array((len(neighbours) + 2 * len(unions) + 1, len(cost)))
-    for index, (left, right) in enumerate(neighbours):
-        limits[index, left], limits[index, right] = 1, -1
-        cost[[left, right]] += -1, 1
-    for index, union in enumerate(unions):
-        ends = (union.children[0], union.children[-1])
-        cost[[place[partner] for partner in union.partners]] += -2, 2
-        for sign in (1, -1):
-            limit = len(neighbours) + 2 * index + (sign < 0)
-            limits[limit, len(place) + index] = -1
-            for parent, child in zip(union.partners, ends, strict=True):
-                limits[limit, place[parent]] += sign
-                limits[limit, place[child]] -= sign
-    bounds = np.where(np.arange(limits.shape[0]) < len(neighbours), -1, 0)
-    columns = linprog(cost, A_ub=limits.tocsr(), b_ub=bounds).x
-    for piece in pieces:
-        leftmost = min(columns[place[row[0]]] for row in piece.rows)
-        for symbol in (symbol for row in piece.rows for symbol in row):
-            symbol.column = round(float(columns[place[symbol]] - leftmost), 6)
+    It is where a set of springs comes to rest. One joins each pair of neighbours, and is far
+    stiffer when they are under a column apart; one pulls each couple to its children's middle.
+    """
+    symbols = [symbol for row in piece.rows for symbol in row]
+    unit = dict(zip(symbols, np.eye(len(symbols)), strict=True))
+    neighbours = [pair for row in piece.rows for pair in pairwise(row)]
+    if not neighbours:
+        return
+    couples = {union.partners for union in piece.unions}
+    gaps = np.array([unit[right] - unit[left] for left, right in neighbours])
+    offsets = np.array(
+        [
+            unit[u.partners[0]] + unit[u.partners[1]] - unit[u.children[0]] - unit[u.children[-1]]
+            for u in piece.unions
+        ]
+    )
+    centring = _CENTRING * offsets.T @ offsets
+    centring[0, 0] += _CENTRING  # holds the whole drawing still
+    slack = np.array([_PARTNERS if pair in couples else 1.0 for pair in neighbours])
+    stiffness = np.full(len(neighbours), _CROWDING)
+    widths = np.zeros(len(neighbours))
+    for _ in range(_MOST_ROUNDS):
+        columns = np.linalg.solve(centring + gaps.T * stiffness @ gaps, stiffness @ gaps)
+        before, widths = widths, gaps @ columns
+        if np.allclose(before, widths, rtol=0, atol=1e-6):
+            break
+        stiffness = np.where(widths < 1, _CROWDING, slack)
+    for symbol, column in zip(symbols, (columns - columns.min()).round(3).tolist(), strict=True):
+        symbol.column = column
+    for left, right in neighbours:
+        right.column = max(right.column, left.column + 1)

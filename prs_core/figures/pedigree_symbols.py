@@ -21,7 +21,8 @@ _SHADING = {
 }
 _LEGEND_RADIUS = 6
 _LEGEND_LINE = 19
-_LETTER_WIDTH = 5.7
+_LEGEND_GAP = 20
+_LETTER_WIDTH = 5.9
 
 
 def person(who: Person, x: float, y: float, *, radius: float = RADIUS, dashed: bool = False) -> str:
@@ -83,22 +84,29 @@ def text(
     )
 
 
-def legend(
-    entries: list[tuple[Key, str]], left: float, top: float, right: float
-) -> tuple[str, float]:
-    """The entries in lines between those edges, and the height at which they end."""
-    parts, x, y = [], left, top
+def legend(entries: list[tuple[Key, str]], width: float, top: float) -> tuple[str, float]:
+    """The entries in centred lines across that width, and the height at which they end."""
+    rows: list[list[str]] = [[]]
+    lengths = [0.0]
     for key, meaning in entries:
         indent = 0 if key is None else 2 * _LEGEND_RADIUS + 7
-        width = indent + len(meaning) * _LETTER_WIDTH
-        if x + width > right and x > left:
-            x, y = left, y + _LEGEND_LINE
-        parts += [
-            _key(key, x + _LEGEND_RADIUS, y),
-            text(x + indent, y + 4, meaning, anchor="start"),
-        ]
-        x += width + 18
-    return "".join(parts), y + _LEGEND_LINE - 3
+        length = indent + len(meaning) * _LETTER_WIDTH + _LEGEND_GAP
+        if lengths[-1] + length > width:
+            rows.append([])
+            lengths.append(0)
+        x = lengths[-1] + _LEGEND_GAP / 2
+        rows[-1] += [_key(key, x + _LEGEND_RADIUS, 0), text(x + indent, 4, meaning, anchor="start")]
+        lengths[-1] += length
+    drawn = (
+        moved("".join(row), (width - length) / 2, top + number * _LEGEND_LINE)
+        for number, (row, length) in enumerate(zip(rows, lengths, strict=True))
+    )
+    return "".join(drawn), top + len(rows) * _LEGEND_LINE - 3
+
+
+def moved(elements: str, across: float, down: float) -> str:
+    """The elements as one group, shifted."""
+    return f'<g transform="translate({across:g} {down:g})">{elements}</g>'
 
 
 def _key(key: Key, x: float, y: float) -> str:

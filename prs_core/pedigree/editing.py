@@ -36,12 +36,17 @@ RELATIONS = (
 )
 
 
+def alone() -> Pedigree:
+    """A woman of whose relatives nothing is known."""
+    return Pedigree((Person("1", "female"),), "1")
+
+
 def three_generations(counts: Mapping[str, int]) -> Pedigree:
     """A woman, her parents and grandparents, and as many of each of `COUNTED` as `counts` says."""
     if min(counts.values(), default=0) < 0:
         raise PedigreeError("A number of relatives cannot be below zero.")
     _check_size(sum(counts.values()))
-    pedigree = _with_parents(Pedigree((Person("1", "female"),), "1"), "1")
+    pedigree = _with_parents(alone(), "1")
     father, mother = pedigree["1"].parents
     pedigree = _with_parents(_with_parents(pedigree, father), mother)
     anchors = {"self": "1", "mother": mother, "father": father}

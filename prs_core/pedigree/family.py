@@ -99,6 +99,15 @@ class Person:
         """The ids of the parents who are listed, the father first."""
         return tuple(parent for parent in (self.father, self.mother) if parent is not None)
 
+    @property
+    def cancers(self) -> list[str]:
+        """Each diagnosis in words, such as "breast cancer at 42"."""
+        return [
+            name if age == UNKNOWN else f"{name} at {age}"
+            for cancer, name in CANCERS.items()
+            if (age := getattr(self, cancer)) is not None
+        ]
+
 
 @dataclass(frozen=True)
 class Pedigree:

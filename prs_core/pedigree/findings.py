@@ -40,10 +40,15 @@ def first_degree_women(families: Families) -> Flags:
 
 
 def affected_first_degree(families: Families) -> Floats:
-    """Per family, how many of those have had breast cancer; NaN if it lists none of them."""
-    close = first_degree_women(families)
-    affected = families.count(close & families.people.has("breast_age"))
-    return np.where(families.count(close) > 0, affected, np.nan)
+    """Per family, how many of those have had breast cancer.
+
+    NaN if nothing is known of any of them. An adopted woman's mother is drawn like any other, so
+    a symbol with no age, illness or test does not say that the woman was healthy.
+    """
+    people, close = families.people, first_degree_women(families)
+    known = ~np.isnan(people.age) | ~np.isnan(people.events).all(axis=1) | people.tests.any(axis=1)
+    affected = families.count(close & people.has("breast_age"))
+    return np.where(families.count(close & known) > 0, affected, np.nan)
 
 
 def uncovered_genes(families: Families, related: Flags) -> Texts:
@@ -69,8 +74,8 @@ def limits(families: Families, related: Flags) -> Texts:
     """Per family, what weakens its carrier probabilities."""
     people, texts = families.people, _blank(families)
     brca = np.column_stack([people.result(gene) for gene in MODELLED_GENES])
-    no_known_variant = families.count((brca == POSITIVE).any(axis=1))[families.family] == 0
-    targeted = (people.tests[:, : len(MODELLED_GENES)] == NEGATIVE + TARGETED).any(axis=1)
+    known_variant = np.column_stack([families.count(found) > 0 for found in brca.T == POSITIVE])
+    targeted = people.tests[:, : len(MODELLED_GENES)] == NEGATIVE + TARGETED
     unused = people.has("prostate_age") | people.has("pancreatic_age")
     early = np.fmin(people.event("breast_age"), people.event("ovarian_age")) < _TABLES_START_AT
     _name(texts, families, related & np.isnan(people.age), "Age missing, and not guessed: {}.")
@@ -81,9 +86,9 @@ def limits(families: Families, related: Flags) -> Texts:
     for chosen, sentence in (
         ((brca == UNCERTAIN).any(axis=1), "Uncertain BRCA1/2 result, counted as untested: {}."),
         (
-            targeted & no_known_variant,
+            (targeted & ~known_variant[families.family]).any(axis=1),
             "A negative targeted test counts as a search of the whole gene, since the family "
-            "shows no known variant: {}.",
+            "shows no known variant in it: {}.",
         ),
         (early, "BRCAPRO draws almost nothing from a diagnosis before 21: {}."),
         (unused, "BRCAPRO does not use prostate or pancreatic cancer: {}."),

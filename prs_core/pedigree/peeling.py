@@ -17,6 +17,8 @@ FATHER, MOTHER, CHILD = range(3)
 MAX_LOOPS = 6
 """Each loop multiplies the work by four. Families that need more get NaN."""
 _STATES = 4
+_EDGES_AT_ONCE = 20_000
+"""Above this a loop's four cases are solved in turn, which keeps memory in bounds."""
 
 
 def _kernels() -> Floats:
@@ -56,13 +58,20 @@ class _Step(NamedTuple):
     message: Floats
 
 
-def solve(people: Nodes, couples: Nodes, role: Integers, count: int, depth: int = 0) -> Floats:
+def solve(people: Nodes, couples: Nodes, role: Integers, count: int) -> Floats:
     """Turn `people.belief` into each person's genotype probabilities, in place.
 
     Returns the log likelihood of each of the `count` families.
     """
+    return _solve(people, couples, role, count, nested=False)
+
+
+def _solve(people: Nodes, couples: Nodes, role: Integers, count: int, *, nested: bool) -> Floats:
     evidence = np.zeros(count)
     steps, degrees, looped = _peel(people, couples, role, evidence)
+    if not nested:
+        evidence[_too_tangled(people, couples, looped)] = np.nan
+        looped = looped[~np.isnan(evidence[people.family[people.ends[looped]]])]
     for side, (nodes, degree) in enumerate(zip((people, couples), degrees, strict=True)):
         is_root = degree == 0
         for step in steps:
@@ -72,7 +81,7 @@ def solve(people: Nodes, couples: Nodes, role: Integers, count: int, depth: int 
         belief = nodes.belief[roots]
         nodes.belief[roots] = _scaled(belief, _totals(belief), nodes.family[roots], evidence)
     if len(looped):
-        _open_loops(people, couples, role, looped, evidence, depth)
+        _open_loops(people, couples, role, looped, evidence)
     for step in reversed(steps):
         leaves, neighbours = (couples, people) if step.outward else (people, couples)
         rest = _divided(neighbours.belief[step.neighbours], step.message)
@@ -115,20 +124,33 @@ def _peel(
     return steps, degrees, edges[remains]
 
 
+def _too_tangled(people: Nodes, couples: Nodes, edges: Integers) -> Integers:
+    """The families that `MAX_LOOPS` cuts do not open, found from their shape alone."""
+    person, couple = people.ends[edges], couples.ends[edges]
+    for _ in range(MAX_LOOPS):
+        gone = np.isin(person, _busiest(person, people.family))
+        while gone.any():
+            person, couple = person[~gone], couple[~gone]
+            gone = (np.bincount(person)[person] == 1) | (np.bincount(couple)[couple] == 1)
+    return people.family[person]
+
+
+def _busiest(ends: Integers, family: Integers) -> Integers:
+    """In each family, the person at the most of these ends: the one to cut a loop at."""
+    person, degree = np.unique(ends, return_counts=True)
+    ranked = person[np.lexsort((-degree, family[person]))]
+    return ranked[np.unique(family[ranked], return_index=True)[1]]
+
+
 def _open_loops(
-    people: Nodes, couples: Nodes, role: Integers, edges: Integers, evidence: Floats, depth: int
+    people: Nodes, couples: Nodes, role: Integers, edges: Integers, evidence: Floats
 ) -> None:
     """Finish the nodes on `edges`: solve them for each genotype of one person per family."""
     person, person_end = np.unique(people.ends[edges], return_inverse=True)
     couple, couple_end = np.unique(couples.ends[edges], return_inverse=True)
     family, person_family = np.unique(people.family[person], return_inverse=True)
     couple_family = np.searchsorted(family, couples.family[couple])
-    if depth == MAX_LOOPS:
-        people.belief[person] = couples.belief[couple] = evidence[family] = np.nan
-        return
-
-    by_degree = np.lexsort((-np.bincount(person_end), person_family))
-    fixed = by_degree[np.unique(person_family[by_degree], return_index=True)[1]]
+    fixed = _busiest(person_end, person_family)
     cut = np.isin(person_end, fixed)
     person_cases, couple_cases = (
         np.repeat(nodes.belief[None, rows], _STATES, axis=0)
@@ -139,19 +161,25 @@ def _open_loops(
         _multiply_into(beliefs, couple_end[cut], _TO_COUPLE[role[edges[cut]], genotype])
 
     def copies(cases: Floats, of_family: Integers, ends: Integers) -> Nodes:
-        case = np.arange(_STATES)[:, None]
+        case = np.arange(len(cases))[:, None]
         return Nodes(
             cases.reshape(-1, cases.shape[-1]),
             (of_family + case * len(family)).ravel(),
             (ends[~cut] + case * len(of_family)).ravel(),
         )
 
-    by_case = solve(
-        copies(person_cases, person_family, person_end),
-        copies(couple_cases, couple_family, couple_end),
-        np.tile(role[edges[~cut]], _STATES),
-        _STATES * len(family),
-        depth + 1,
+    together = _STATES if len(edges) < _EDGES_AT_ONCE else 1
+    by_case = np.concatenate(
+        [
+            _solve(
+                copies(person_cases[case : case + together], person_family, person_end),
+                copies(couple_cases[case : case + together], couple_family, couple_end),
+                np.tile(role[edges[~cut]], together),
+                together * len(family),
+                nested=True,
+            )
+            for case in range(0, _STATES, together)
+        ]
     ).reshape(_STATES, -1)
     with np.errstate(invalid="ignore"):
         total = np.logaddexp.reduce(by_case)

@@ -35,10 +35,13 @@ def diagnose(app, role, cancer, age):
     app.type(f"Age at {cancer}", age)
 
 
-def carrier_percent(app):
-    app.click("Show carrier probabilities", "tab")
-    metric = app.main.get_by_test_id("stMetric").filter(has_text="Carries BRCA1 or BRCA2")
-    return float(metric.get_by_test_id("stMetricValue").inner_text().removesuffix("%"))
+def probabilities(app):
+    """Her carrier probability in per cent, and all that is said beside it."""
+    dialog = app.click("Show carrier probabilities").page.get_by_role("dialog")
+    metric = dialog.get_by_test_id("stMetric").filter(has_text="Carries BRCA1 or BRCA2")
+    shown = metric.get_by_test_id("stMetricValue").inner_text(), dialog.inner_text()
+    app.page.keyboard.press("Escape")
+    return float(shown[0].removesuffix("%")), shown[1].replace("\u2060", "")
 
 
 def above_threshold(app):
@@ -72,7 +75,7 @@ def test_a_family_of_twenty_changes_her_carrier_probability_and_the_models_agree
     app.settle()
     for role, age in (("mother", 78), ("father", 80), ("sister 1", 55), ("sister 2", 50)):
         expect(symbol(app, role)).to_contain_text(f"{age} y")
-    assert carrier_percent(app) < 0.5
+    assert probabilities(app)[0] < 0.5
     assert above_threshold(app) == set()
 
     app.go("Family").interactions = 0
@@ -80,8 +83,11 @@ def test_a_family_of_twenty_changes_her_carrier_probability_and_the_models_agree
     diagnose(app, "paternal aunt 2", "breast cancer", 34)
     diagnose(app, "father", "breast cancer", 60)
     assert to_build + app.interactions == 18  # the promise is at most 40
-    assert carrier_percent(app) > 10
-    assert "most likely to carry a BRCA1/2 variant: paternal aunt" in app.text
+    for part in (app.main.locator("figure"), app.main.get_by_role("radiogroup", name="BRCA2")):
+        expect(part).to_be_in_viewport(ratio=1)
+    percent, words = probabilities(app)
+    assert percent > 10
+    assert "most likely to carry a BRCA1/2 variant: paternal aunt" in words
     assert above_threshold(app) == {"BRCAPRO", "BRCAPRO+BCRAT"}
     assert "The models disagree" in app.text
 
@@ -102,15 +108,33 @@ def test_editing_mistakes_and_her_own_facts(app):
     assert "the age of paternal half sister at breast cancer is above their age" in app.text
     app.type("Age at breast cancer", 44)
     assert "To put right" not in app.text
-    app.tick("Other genes, tumour markers, name and twins").type("Name or initials", "![](x)<b>")
+    app.tick("Other genes, markers, name, twins").type("Name or initials", "![](x)<b>")
     app.choose("Other genes, positive", "PALB2").page.keyboard.press("Escape")
     assert "PALB2: paternal half sister (![](x)<b>). No model here accounts for it" in app.text
 
-    app.click("Remove").click("Yes, remove")
+    app.click("Remove", within=app.main.locator(".st-key-family-canvas"))
     expect(app.main.locator("[data-person]")).to_have_count(7)
     expect(app.field("Age now")).to_have_value("40")
     app.click("New patient").click("Discard").go("Family").click("Draw three generations")
     expect(app.field("Age now")).to_have_value("")
+
+
+def test_an_adopted_woman_and_mistakes_undone(app):
+    app.go("History").type("Age", 55).go("Family").click("Her relatives are not known")
+    expect(app.main.locator("[data-person]")).to_have_count(1)
+    assert "close family history counts as unknown" in app.text
+    app.click("Add a relative").click("Daughter", "menuitem")
+    diagnose(app, "daughter", "breast cancer", 30)
+    app.click("Breast cancer").click("Remove").click("Start again")
+    app.click("Undo").click("Undo").click("Undo")
+    expect(symbol(app, "daughter")).to_contain_text("Br 30")
+    expect(app.field("Age at breast cancer")).to_have_value("30")
+
+    # Her own cancer goes into her history too, and must leave it again.
+    select(app, "patient")
+    app.click("Breast cancer").go("History").type("Age", 56).go("Family").click("Undo")
+    expect(symbol(app, "patient")).to_have_text("patient56 y")
+    assert "Does not apply after breast cancer" not in app.go("Results").text
 
 
 def test_a_canrisk_file_fills_her_history_and_its_score_waits_for_an_answer(app, tmp_path):
@@ -126,7 +150,7 @@ def test_a_canrisk_file_fills_her_history_and_its_score_waits_for_an_answer(app,
         expect(app.field(label)).to_have_value(value)
     assert "Add her genotypes" in app.go("Results").click("Polygenic score", "tab").text
 
-    app.go("Family").click("Start again").click("Remove the family").upload("CanRisk", path)
+    app.go("Family").click("Start again").upload("CanRisk", path)
     app.choose("The ancestry that it was standardised for", "European")
     app.tick("It is PRS313, and that ancestry is hers").click("Use this family")
     assert "93" in app.go("Results").click("Polygenic score", "tab").text

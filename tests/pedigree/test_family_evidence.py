@@ -49,14 +49,28 @@ def test_gail_and_bcsc_count_mother_sisters_and_daughters_only():
 
 
 def test_a_lower_count_in_the_pedigree_is_used_and_said():
-    woman = joined(family(), first_degree_relatives=2)
+    woman = joined(family(mother={"age": 70}), first_degree_relatives=2)
     assert woman.number("first_degree_relatives") == [0]
     assert "check that it is complete" in woman.families.alert[0]
 
 
-def test_a_pedigree_without_close_women_leaves_her_count():
-    alone = Pedigree((Person("1", "female"),), "1")
-    assert joined(alone, first_degree_relatives=2).number("first_degree_relatives") == [2]
+@pytest.mark.parametrize("pedigree", [editing.alone(), family({"sisters": 2})])
+def test_close_women_of_whom_nothing_is_known_are_not_counted_as_healthy(pedigree):
+    assert joined(pedigree).unknown("first_degree_relatives")[0]
+    assert joined(pedigree).families.alert[0] == ""
+    woman = joined(pedigree, first_degree_relatives=2)
+    assert woman.number("first_degree_relatives") == [2]
+    assert "BRCAPRO does not see them" in woman.families.alert[0]
+
+
+def test_a_targeted_test_of_the_other_gene_is_pointed_out():
+    def note(*genes):
+        tests = tuple(GeneTest(gene, "negative", targeted=True) for gene in genes)
+        pedigree = family(mother={"tests": POSITIVE_BRCA1}, patient={"tests": tests})
+        return joined(pedigree).families.note[0]
+
+    assert "targeted" not in note("BRCA1")
+    assert "targeted" in note("BRCA1", "BRCA2")
 
 
 @pytest.mark.parametrize(
@@ -202,7 +216,6 @@ def test_a_canrisk_header_fills_unknown_answers_but_gives_no_score():
     assert history == HISTORY | {
         "menarche_age": 11,
         "contraceptive_use": "never",
-        "first_degree_relatives": 0,
     }
 
 
@@ -253,6 +266,8 @@ def test_whom_to_test():
     assert "variant: maternal aunt, at " in review().advice
     assert "No living, untested adult" in review(mother={}, maternal_aunt={}).advice
     assert "her own test can look for" in review(mother={"tests": POSITIVE_BRCA1}).advice
+    cleared = {"tests": (GeneTest("BRCA1", "negative", targeted=True),)}
+    assert "a relative's test" in review(mother={"tests": POSITIVE_BRCA1}, patient=cleared).advice
     assert 0 < review().ovarian[0] < review().ovarian[1] < review().ovarian[2]
     assert review(patient={"oophorectomy_age": 44}).ovarian[2] < review().ovarian[2] / 2
     assert (

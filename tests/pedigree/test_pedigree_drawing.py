@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given
 
 from prs_core.figures.pedigree import pedigree_svg
-from prs_core.figures.pedigree_layout import lay_out
+from prs_core.figures.pedigree_layout import WIDEST, lay_out
 from prs_core.pedigree import editing
 from prs_core.pedigree.family import GeneTest
 from prs_core.simulation.families import simulate_families
@@ -91,7 +91,17 @@ def test_sixty_people_fit_a_screen():
     near_sixty = np.argsort(abs(families.sizes - 60))[:5]
     assert families.sizes[near_sixty].min() >= 50
     for place in near_sixty:
-        assert float(ET.fromstring(pedigree_svg(families.pedigree(place))).get("width")) <= 1_100
+        assert float(ET.fromstring(pedigree_svg(families.pedigree(place))).get("width")) <= 1_000
+
+
+def test_couples_stand_over_their_children_and_half_siblings_make_room():
+    counts = {"sisters": 2, "daughters": 1, "maternal aunts": 3, "paternal uncles": 4}
+    pedigree, _ = editing.add_relative(family(counts), "1", "half sister by the father")
+    pieces = lay_out(pedigree)
+    assert [piece.width <= WIDEST for piece in pieces] == [True, True]
+    for union in (union for piece in pieces for union in piece.unions):
+        ends = union.children[0].column + union.children[-1].column
+        assert sum(partner.column for partner in union.partners) == pytest.approx(ends, abs=0.01)
 
 
 def test_a_line_of_many_generations_is_drawn():

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from hypothesis import given
 
-from prs_core.errors import InputError
+from prs_core.errors import InputError, PedigreeError
 from prs_core.fields.kinds import NEVER
 from prs_core.pedigree import checks
 from prs_core.pedigree.columns import Families
@@ -145,6 +145,26 @@ def test_families_may_be_interleaved_and_an_impossible_one_costs_only_itself():
     assert list(families.ids) == ["007", "A"]
     assert [bool(problem) for problem in checks.problems(families)] == [True, False]
     assert families.pedigree(1) == EXPECTED
+
+
+@pytest.mark.parametrize("blank", [" ", "\t"])
+def test_a_table_as_rs_write_table_writes_it(blank):
+    text = BAYESMENDEL.removeprefix('"",').replace(",", blank)
+    assert read(text).pedigree(0) == EXPECTED
+    for wrong in (text.replace(f"41{blank}NA", "41"), text.replace("41", f"41{blank}41")):
+        with pytest.raises(PedigreeError, match="the rows differ in length"):
+            read(wrong)
+
+
+def test_bayesmendels_age_at_death_adds_no_healthy_years():
+    text = BAYESMENDEL.replace("2,1,0,0,NA,0,1,NA,0,0,NA,1,NA", "2,1,0,0,0,0,60,60,0,0,NA,1,85")
+    assert read(text).pedigree(0)["2"].age == 60
+
+
+def test_false_is_not_a_mark_of_twins():
+    heading, *rows = TABLE.splitlines()
+    text = "\n".join([f"{heading},twin", *(f"{row},FALSE" for row in rows)])
+    assert read(text).pedigree(0) == EXPECTED
 
 
 def test_header_values_belong_to_the_family_below_them():

@@ -130,6 +130,15 @@ def test_a_family_at_the_limit_of_loops_is_solved():
     np.testing.assert_allclose(probabilities(inbred(MAX_LOOPS + 1)).sum(axis=1), 1)
 
 
+def test_the_limit_of_loops_is_sharp():
+    assert np.isnan(probabilities(inbred(MAX_LOOPS + 2))).all()
+
+
+def test_loops_solved_in_turn_give_the_same_answer(monkeypatch):
+    monkeypatch.setattr("prs_core.pedigree.peeling._EDGES_AT_ONCE", 0)
+    check(*map(from_text, LOOPS.values()))
+
+
 def test_a_huge_family_does_not_underflow():
     pedigree = editing.three_generations({"sisters": 400})
     people = (

@@ -28,6 +28,8 @@ def read_families(source: TableSource) -> Families:
     A file with no possible family is refused. Otherwise an impossible family is kept, so that it
     costs only its own counselee her result: `checks.problems` says what is wrong with it.
     """
+    if not isinstance(source, pd.DataFrame) and bayesmendel.is_write_table(_start(source)):
+        source = bayesmendel.as_csv(source)
     if not isinstance(source, pd.DataFrame) and canrisk.recognises(_start(source)):
         name, families = name_of(source), canrisk.read(source)
     else:

@@ -1,8 +1,13 @@
 """The data frame that the R package BayesMendel takes, saved as a table."""
 
+import io
+import re
+
 import numpy as np
+import pandas as pd
 
 from prs_core.arrays import Floats
+from prs_core.errors import PedigreeError
 from prs_core.fields import Choice, Field, Number, Option, Text, simplify
 from prs_core.pedigree.columns import SOMETIME, Families, Members
 from prs_core.pedigree.family import MARKERS, MODELLED_GENES
@@ -14,7 +19,9 @@ from prs_core.pedigree.formats.table import (
     link,
     require_columns,
 )
+from prs_core.sources import Source, Upload, decode, name_of, read_bytes
 from prs_core.tables import Sheet, Table, type_columns
+from prs_core.tables.sheets import LIMIT_MB
 
 
 def _coded(name: str, *values: str, required: bool = False) -> Choice:
@@ -41,6 +48,24 @@ FIELDS: tuple[Field, ...] = (
 )
 
 
+def is_write_table(start: bytes) -> bool:
+    """Whether a file starts as R's `write.table` writes: quoted headings, blanks between them."""
+    return bool(re.match(rb'("[\w.]+"[ \t])+"AffectedBreast"[ \t]"', start))
+
+
+def as_csv(source: Source) -> Upload:
+    """Such a file as CSV, without the row names, which have no heading."""
+    name, text = name_of(source), decode(read_bytes(source, limit_mb=LIMIT_MB))
+    uneven = PedigreeError(f"{name}: the rows differ in length. Write NA for an empty cell.")
+    try:
+        cells = pd.read_csv(io.StringIO(text), sep=r"\s+", dtype=str, na_filter=False)
+    except pd.errors.ParserError:
+        raise uneven from None
+    if cells.index.nlevels > 1 or (cells.iloc[:, -1] == "").any():
+        raise uneven
+    return Upload(name, cells.to_csv(index=False).encode())
+
+
 def recognises(sheet: Sheet) -> bool:
     """Whether the sheet has BayesMendel's headings, and so its numeric codes."""
     return {"affectedbreast", "agebreast"} <= {simplify(heading) for heading in sheet.cells}
@@ -51,8 +76,8 @@ def read(sheet: Sheet) -> Families:
     found = type_columns(sheet, FIELDS).checked()
     require_columns(found, ("AffectedOvary", "AgeOvary"))
     people = Members.blank(identifiers(found, "id"), codes(found, "Gender") == 1)
-    # A cancer's age column holds the age now or at death for those who have not had that cancer.
-    people.age[:] = np.fmax.reduce([_age(found, name) for name in (*_AGES[:3], "Death")])
+    people.dead[:] = codes(found, "Death") > 0
+    people.age[:] = _age_now(found)
     for event, happened, name in (
         ("breast_age", codes(found, "AffectedBreast") > 0, "Breast"),
         ("contralateral_age", codes(found, "AffectedBreast") == 2, "BreastContralateral"),
@@ -61,7 +86,6 @@ def read(sheet: Sheet) -> Families:
         ("mastectomy_age", codes(found, "Mastectomy") > 0, "Mastectomy"),
     ):
         people.event(event)[happened] = np.nan_to_num(_age(found, name), nan=SOMETIME)[happened]
-    people.dead[:] = codes(found, "Death") > 0
     people.twin[:] = identifiers(found, "Twins", nobody=("0", "NA"))
     people.ancestry[:] = codes(found, "ethnic") + 1
     results = np.maximum([codes(found, name) for name in _RESULTS], 0).T
@@ -71,6 +95,18 @@ def read(sheet: Sheet) -> Families:
     people.test_order[:] = np.where(order > 0, order, np.nan)
     marked = "counselee" in found.columns
     return link(found, people, codes(found, "counselee") == 1 if marked else people.id == "1")
+
+
+def _age_now(found: Table) -> Floats:
+    """A cancer's age column holds the age now or at death for those who have not had that cancer.
+
+    BayesMendel ignores AgeDeath, so it counts here only where neither column has that age.
+    """
+    stated = [
+        (codes(found, f"Affected{name}") <= 0) & ~np.isnan(_age(found, name)) for name in _AGES[:2]
+    ]
+    died = np.where(np.any(stated, axis=0), np.nan, _age(found, "Death"))
+    return np.fmax.reduce([died, *(_age(found, name) for name in _AGES[:3])])
 
 
 def _age(found: Table, name: str) -> Floats:

@@ -51,6 +51,7 @@ _EVENT_SPELLINGS = {
 }
 _MATTERS = re.compile(r"(?i)breast|ovar|brca|cancer|ectomy|ashk|jewish|twin|^([bo]c|ov)(\b|[_\d])")
 _NOBODY = {"0", "NA", "N/A", "n/a", "NaN", "nan", "NULL", "None", "none", "-", "."}
+_NO_TWIN = ("no", "No", "NO", "n", "N", "false", "False", "FALSE")
 _GUARD = re.compile("^'(?=[=+@-])")
 
 FAMILY = Text("family", "Family", spellings=("family id", "FamID", "FID", "pedigree"))
@@ -130,7 +131,7 @@ def read(sheet: Sheet) -> Families:
     columns = found.checked().columns
     people = Members.blank(identifiers(found, "id"), codes(found, "sex") == 1)
     people.name[:] = _texts(found, "name")
-    people.twin[:] = identifiers(found, "twin", nobody=(*_NOBODY, "no", "No", "NO"))
+    people.twin[:] = identifiers(found, "twin", nobody=(*_NOBODY, *_NO_TWIN))
     people.dead[:] = codes(found, "dead") == 1
     people.ancestry[:] = codes(found, "ancestry") + 1
     people.age[:] = np.floor(columns.get("age", np.nan))
