@@ -20,12 +20,15 @@ from prs_core.sources import Source, Upload, decode, name_of, open_binary
 UNPACKED_ALLOWANCE = 256_000_000
 UNPACKED_RATIO = 200
 """An archive may unpack to the allowance plus this many times its size. Real VCFs reach 60."""
+LINES_ALLOWANCE = 500_000
+"""It may also hold this many lines plus one per packed byte. Short lines cost the most time."""
 IN_MEMORY_LIMIT = 2_000_000_000
 LINE_LIMIT = 64_000_000
 ZIP_ENTRIES_LIMIT = 10_000
 
 _GZIP = b"\x1f\x8b"
 _BGZF_END = bytes.fromhex("1f8b08040000000000ff0600424302001b0003000000000000000000")
+_COUNT_LINES_FROM_RATIO = 20
 _CHUNK = 1 << 21
 _UNPACKING_ERRORS: tuple[Any, ...] = (
     EOFError,
@@ -101,11 +104,13 @@ class Member:
                 first = stream.read(len(_BGZF_END))
                 stream.seek(0)
                 content = igzip.IGzipFile(fileobj=stream) if first[:2] == _GZIP else stream
-                name, unpacked = self.name, 0
+                name, unpacked, lines = self.name, 0, 0
                 while block := content.read(size or _CHUNK):
-                    unpacked += len(block)
-                    _check_unpacked(name, unpacked, outer.tell() - start)
-                    progress(min((outer.tell() - start) / length, 1), f"Reading {name}")
+                    unpacked, packed = unpacked + len(block), outer.tell() - start
+                    if unpacked > _COUNT_LINES_FROM_RATIO * packed:
+                        lines += block.count(b"\n")
+                    _check_unpacked(name, unpacked, packed, lines)
+                    progress(min(packed / length, 1), f"Reading {name}")
                     yield block
                 # bgzip's blocks are each valid gzip, so only its end marker shows a clean cut.
                 if first[:2] == _GZIP and first[12:14] == b"BC":
@@ -146,7 +151,12 @@ class Member:
             yield path
 
 
-def _check_unpacked(name: str, unpacked: int, packed: int) -> None:
+def _check_unpacked(name: str, unpacked: int, packed: int, lines: int = 0) -> None:
+    if lines > LINES_ALLOWANCE + packed:
+        raise TooLargeError(
+            f"{name} unpacks to more lines than it has bytes, the limit for an archive. "
+            "No genotype file repeats itself so much."
+        )
     if unpacked > UNPACKED_ALLOWANCE + UNPACKED_RATIO * packed:
         raise TooLargeError(
             f"{name} unpacks to more than {UNPACKED_RATIO} times its size, the limit for an "

@@ -120,6 +120,9 @@ def test_bgzip_cut_between_blocks_is_refused():
 def test_archive_past_the_limit_is_refused(pack, monkeypatch):
     monkeypatch.setattr(containers, "UNPACKED_ALLOWANCE", 100_000)
     with pytest.raises(TooLargeError, match="200 times its size"):
+        raw_scores({"a": pack(vcf_bytes(CALLS) + b" " * 3_000_000)})
+    monkeypatch.undo()
+    with pytest.raises(TooLargeError, match="more lines than it has bytes"):
         raw_scores({"a": pack(vcf_bytes(CALLS) + b"\n" * 3_000_000)})
 
 
