@@ -64,9 +64,9 @@ class PenalisedPath:
         for number, penalty in enumerate(penalties):
             strength = penalty * self._factor
             # Tibshirani's strong rule, halved: a guess at who enters, which is checked below.
-            guess = -1 if self._ridge else strength - (last - penalty) * self._factor / 2
+            guess = max(strength - (last - penalty) * self._factor / 2, 0)
             current = self._unswapped()
-            self._admit(np.abs(self._outside) > max(guess, -1 if self._ridge else 0))
+            self._admit((np.abs(self._outside) > guess) | self._ridge)
             if number > 1:
                 self._extrapolate(earlier, (last - penalty) / (penalties[number - 2] - last))
             while True:

@@ -14,7 +14,6 @@ from prs_core.tables import Table, TableSource, read_sheet, type_columns
 from prs_core.training.people import TEST, TRAIN, VALIDATION, People
 from prs_core.training.settings import Settings
 from prs_core.validation.columns import Columns
-from prs_core.validation.layout import numbers
 from prs_core.validation.outcomes import CASE, ER_STATUS
 from prs_core.validation.regression import covariate_matrix
 from prs_core.wording import counted, listing
@@ -115,20 +114,12 @@ def _columns(table: Table, names: Sequence[str]) -> pd.DataFrame:
                 f"of {table.sheet.name} are: {listing(table.unused[:30]) or 'none'}."
             )
         if simplify(name) not in _ALWAYS_CATEGORIES:
-            _refuse_stray_text(table, name)
+            columns.refuse_stray_text(name)
         values = columns.covariate(name)
         if pd.isna(values).all():
             raise TableError(f"{table.sheet.name}: the column “{name}” is empty.")
         found[name] = pd.Categorical(values) if simplify(name) in _ALWAYS_CATEGORIES else values
     return pd.DataFrame(found, index=range(len(table)))
-
-
-def _refuse_stray_text(table: Table, heading: str) -> None:
-    """A few mistyped cells must not turn a column of numbers into categories."""
-    typed = numbers(table.sheet, heading)
-    stray = sum(int(problem.rows.sum()) for problem in typed.problems)
-    if 4 * stray < np.count_nonzero(pd.notna(typed.columns[heading])):
-        typed.checked()
 
 
 def _factors(table: Table, settings: Settings) -> tuple[pd.DataFrame, dict[str, list[str]]]:
