@@ -28,7 +28,6 @@ def buttons(pedigree: Pedigree, who: str) -> None:
         _child_with_relative(who, kinship.labels(pedigree))
     elif relation:
         with input_errors():
-            mode.check_demo_limit(len(pedigree.people), "relatives")
             _keep(editing.add_relative(edits.family(), who, relation))
     if st.button("Remove", icon=":material/delete:", disabled=not editing.removable(pedigree, who)):
         gone = editing.removed_with(edits.family(), who)
@@ -38,6 +37,7 @@ def buttons(pedigree: Pedigree, who: str) -> None:
 
 
 def _keep(added: tuple[Pedigree, str]) -> None:
+    mode.check_demo_limit(len(added[0].people) - 1, "relatives")
     edits.keep(*added)
     st.rerun()
 
