@@ -32,8 +32,8 @@ def interaction_scan(study: Development, panel: Integers, progress: Progress) ->
         progress(len(found) / len(pairs), "Scanning pairs of variants")
         one, other = dosages[first].astype(float), dosages[second].astype(float)
         fit = fit_logistic(np.vstack([base, one, other, one * other]), case)
-        estimate = (np.nan, np.nan) if fit is None else (fit.coefficients[-1], fit.last_se)
-        found.append((names[first], names[second], *estimate))
+        beta, se = (np.nan, np.nan) if fit is None else (fit.coefficients[-1], fit.last_se)
+        found.append((names[first], names[second], beta, se))
     table = pd.DataFrame(found, columns=["first", "second", "beta", "se"])
     table["p"] = wald_p((table["beta"] / table["se"]).to_numpy(float))
     table["passes_bonferroni"] = table["p"] * len(pairs) < 0.05

@@ -83,7 +83,7 @@ class PenalisedPath:
         self._move_to(np.where(ahead * beta > 0, ahead, 0))
 
     def _solve(self, strength: float, tolerance: float) -> None:
-        penalised: Floats = strength * (np.arange(self._size) >= self._free)
+        penalised = np.where(np.arange(self._size) < self._free, 0.0, strength)
         free = np.zeros(self._size)
         l1, l2 = (free, penalised) if self._ridge else (penalised, free)
         for step in range(1, _MOST_STEPS):
