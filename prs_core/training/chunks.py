@@ -36,17 +36,20 @@ def read_dosages(source: DosageSource, rows: Integers, people: Integers) -> Dosa
     dosages = np.empty((len(rows), len(people)), np.float32)
     start = 0
     for chunk in split_rows(rows, len(people)):
-        calls = source.counts(chunk).take(people, axis=1)
+        calls = source.counts(chunk)
+        if not np.array_equal(people, np.arange(calls.shape[1])):
+            calls = calls.take(people, axis=1)
         filling = dosages[start : start + len(chunk)]
         filling[:] = calls
-        filling[calls < 0] = np.nan
+        if (missing := calls < 0).any():
+            filling[missing] = np.nan
         start += len(chunk)
     return dosages
 
 
 def fill_missing(dosages: Dosages, fitted: int | None = None) -> Dosages:
     """Replace missing calls, in place, by the variant's mean in the first `fitted` people."""
-    for variant in np.flatnonzero(np.isnan(dosages.sum(axis=1))):
+    for variant in np.flatnonzero(np.isnan(dosages @ np.ones(dosages.shape[1], dosages.dtype))):
         calls = dosages[variant]
         missing = np.isnan(calls)
         calls[missing] = 0

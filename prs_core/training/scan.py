@@ -8,6 +8,7 @@ with its Wald standard error. Variants go through in blocks, as single-precision
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import partial
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -28,7 +29,7 @@ from prs_core.training.logistic import COLLINEAR, fit_logistic, wald_p, with_int
 
 Singles = NDArray[np.float32]
 
-_CALLS_PER_BLOCK = 480_000  # a block's arrays stay in the processor's cache
+_CALLS_PER_BLOCK = 400_000  # a block's arrays stay in the processor's cache
 _NEWTON_STEPS = 20
 _SE_ERROR = 1e-6
 _ROUNDING = 1e-4
@@ -112,44 +113,66 @@ def scan_dosages(dosages: Dosages, null: NullModel) -> Floats:
     """Beta and SE, [2, variant], for complete dosages that are already in memory."""
     if len(null.members) < dosages.shape[1]:
         dosages = dosages.take(null.members, axis=1)
-    first, second = np.triu_indices(len(null.basis))
-    products = null.basis[first] * null.basis[second]
+    sums = _Sums.of(null)
     size = max(_CALLS_PER_BLOCK // dosages.shape[1], 8)
     blocks = (dosages[start : start + size] for start in range(0, len(dosages), size))
-    return np.hstack([_scan_block(block, null, products) for block in blocks])
+    return np.hstack([_scan_block(block, null, sums) for block in blocks])
 
 
-def _scan_block(dosages: Dosages, null: NullModel, products: Singles) -> Floats:
+class _Sums(NamedTuple):
+    """Rows of weights per person, stacked so that one pass over a block takes many sums."""
+
+    of_dosages: Singles
+    """The overlap with each covariate, then the score."""
+    of_squares: Singles
+    """The second-order pull on each covariate, then the information."""
+    of_cubes: Singles
+    of_fourth_powers: Singles
+    of_weights: Singles
+    """The product of each pair of covariates."""
+
+    @classmethod
+    def of(cls, null: NullModel) -> "_Sums":
+        basis, weight = null.basis, null.weight
+        slope = weight * (1 - 2 * (null.case - null.residual))  # of the weight, in the log odds
+        first, second = np.triu_indices(len(basis))
+        return cls(
+            np.vstack([basis * weight, null.residual]),
+            np.vstack([basis * (-slope / 2), weight]),
+            slope / 2,
+            weight * (1 - 6 * weight) / 6,
+            basis[first] * basis[second],
+        )
+
+
+def _scan_block(dosages: Dosages, null: NullModel, sums: _Sums) -> Floats:
     # With the covariates projected out, the null information is diagonal in every term.
-    explained = dosages @ (null.basis * null.weight).T
-    adjusted = explained @ null.basis
+    linear = dosages @ sums.of_dosages.T
+    adjusted = linear[:, :-1] @ null.basis
     np.subtract(dosages, adjusted, out=adjusted)
-    squares = np.square(adjusted)
-    information = squares @ null.weight
-    testable = information > COLLINEAR * (information + (explained**2).sum(axis=1))
-    if not testable.all():
-        adjusted, squares, information = (a[testable] for a in (adjusted, squares, information))
-    estimates = _series_estimates(adjusted, squares, information, null)
+    powers = np.square(adjusted)
+    squared = powers @ sums.of_squares.T
+    cubed = np.multiply(powers, adjusted, out=powers) @ sums.of_cubes
+    fourth = np.multiply(powers, adjusted, out=powers) @ sums.of_fourth_powers
+    information = squared[:, -1]
+    testable = information > COLLINEAR * (information + (linear[:, :-1] ** 2).sum(axis=1))
+    moments = linear[:, -1], information, squared[:, :-1], cubed, fourth
+    estimates = _series_estimates(*(each[testable] for each in moments))
+    adjusted = adjusted if testable.all() else adjusted[testable]
     result = np.full((2, len(dosages)), np.nan)
-    result[:, testable] = _newton_steps(adjusted, estimates, null, products)
+    result[:, testable] = _newton_steps(adjusted, estimates, null, sums.of_weights)
     return result
 
 
 def _series_estimates(
-    adjusted: Singles, squares: Singles, information: Singles, null: NullModel
+    score: Singles, information: Singles, shift: Singles, quadratic: Singles, fourth: Singles
 ) -> Floats:
     """Solve the likelihood equations expanded to third order around the null model.
 
-    For most variants this is so close that one Newton step confirms it. Overwrites `squares`.
+    For most variants this is so close that one Newton step confirms it. The covariates move by
+    `shift` times beta squared.
     """
-    risk = null.case - null.residual
-    second, third = null.weight * (1 - 2 * risk), null.weight * (1 - 6 * null.weight)
-    shift = -(squares @ (null.basis * second).T) / 2  # of the covariates, per beta squared
-    squares *= adjusted
-    quadratic = squares @ second / 2
-    squares *= adjusted
-    cubic = squares @ third / 6 - 2 * (shift**2).sum(axis=1)
-    score = adjusted @ null.residual
+    cubic = fourth - 2 * (shift**2).sum(axis=1)
     first = beta = np.clip(score / information, -1, 1).astype(float)
     for _ in range(3):
         beta = np.clip((score - quadratic * beta**2 - cubic * beta**3) / information, -1, 1)
@@ -211,9 +234,9 @@ def _information(
     identity, and it reaches the SE only through the variant's overlap with the covariates, so it
     is worked out only where the two together could show.
     """
-    weight = 1 - risks
-    weight *= risks
-    weighted = weight * adjusted
+    weighted = 1 - risks
+    weighted *= risks
+    weighted *= adjusted
     terms = len(null.basis)
     matrix = np.tile(np.eye(terms + 1), (len(adjusted), 1, 1))
     matrix[:, -1, :-1] = matrix[:, :-1, -1] = cross = weighted @ null.basis.T
@@ -222,6 +245,7 @@ def _information(
     strong = (np.abs(beta) > 0.3) | (moved * (cross**2).sum(axis=1) > _NEGLIGIBLE * own)
     if strong.any():
         first, second = np.triu_indices(terms)
-        rows, block = np.flatnonzero(strong)[:, None], weight[strong] @ products.T
+        weight = risks[strong] * (1 - risks[strong])
+        rows, block = np.flatnonzero(strong)[:, None], weight @ products.T
         matrix[rows, first, second] = matrix[rows, second, first] = block
     return matrix + 1e-12 * np.eye(terms + 1)  # never exactly singular
