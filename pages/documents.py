@@ -53,7 +53,7 @@ st.title("Documents")
 left, right = st.columns(2, border=True)
 with right:
     st.subheader("Save the visit", anchor=False)
-    st.write("Her history, family and score, without her genotypes. Reopen it from the start page.")
+    st.write("Her history, family and score, without her genotype file. Reopen it from Start.")
     st.download_button(
         "Save visit",
         state.remembered(state.key("visit-file"), visit, lambda: visit_bytes(visit)),

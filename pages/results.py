@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from pages.common import family_results, result_tabs, score_panel, screens
+from pages.common import family_results, family_start, result_tabs, score_panel, screens
 from pages.common.display import literal
 from pages.common.results import required_results, show_alerts
 
@@ -13,6 +13,7 @@ with st.container(horizontal=True, vertical_alignment="center"):
     result_tabs.threshold_input()
 results = required_results()
 show_alerts(results)
+family_start.offer_to_carrier()
 
 verdict = results.verdict
 box = st.warning if verdict.kind in ("above", "disagree") else st.info

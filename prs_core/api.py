@@ -6,10 +6,11 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
+from prs_core.assessment import THRESHOLD
 from prs_core.assessment import concordance as agreement
 from prs_core.assessment.cohort import assess_cohort
 from prs_core.assessment.evaluation import WOMEN_AT_ONCE
-from prs_core.assessment.joining import gather
+from prs_core.assessment.joining import gather, messages
 from prs_core.errors import InputError
 from prs_core.models import population as rates
 from prs_core.models import prs, score_bands
@@ -51,21 +52,27 @@ def assess(
     """The table of `breast-risk assess`: her own columns, then each model's risks and note.
 
     `patients` and `pedigrees` are DataFrames or files. `models` names the models to run, by
-    default all of them.
+    default all of them. `attrs["messages"]` holds what the command tells: columns not used,
+    ids not matched and impossible values.
     """
     table, scored = read_patients(patients), None
     if genotypes is not None:
         files = _listed(genotypes)
         scored = score_genotypes(files, score, ancestry=ancestry, whole_genome=whole_genome)
     families = None if pedigrees is None else read_families(pedigrees)
-    women, _ = gather(Women.from_table(table), scored, families)
-    return assess_cohort(women, models=models).frame(table.sheet.cells)
+    women, joins = gather(Women.from_table(table), scored, families)
+    keys = [models] if isinstance(models, str) else models
+    result = assess_cohort(women, models=keys).frame(table.sheet.cells)
+    result.attrs["messages"] = messages(table, women, scored, joins)
+    return result
 
 
-def concordance(assessed: pd.DataFrame, threshold: float = agreement.THRESHOLD) -> pd.DataFrame:
+def concordance(assessed: pd.DataFrame, threshold: float = THRESHOLD) -> pd.DataFrame:
     """For each pair of models in a result of `assess`, who is at or above a 5-year risk."""
     columns = {key: assessed[f"{key}_5y"] for key in MODELS if f"{key}_5y" in assessed}
     risks = {key: column.to_numpy(float) for key, column in columns.items() if column.notna().any()}
+    if any(np.nanmax(risk) > 1 for risk in risks.values()):
+        raise InputError("Risks must be proportions, such as 0.0167, and not percentages.")
     return agreement.concordance(risks, threshold)
 
 
@@ -77,9 +84,13 @@ def absolute_risk(
     The three may be single values or sequences. The result has the index of `z`, if it has one.
     """
     place, log_or = _checked(population, or_per_sd)
-    scores, ages, ends = np.broadcast_arrays(
-        *(np.atleast_1d(np.asarray(each, dtype=float)) for each in (z, age, end_age))
-    )
+    try:
+        given = [np.asarray(each, dtype=float).ravel() for each in (z, age, end_age)]
+        scores, ages, ends = np.broadcast_arrays(*given)
+    except ValueError:
+        raise InputError("z, age and end_age must be numbers, single or of one length.") from None
+    if (abs(scores) > prs.LARGEST_Z).any():
+        raise InputError(f"z must lie within {prs.LARGEST_Z} of 0: it is in SDs, not a percentile.")
     _check_ages(ages, ends)
     risks = np.empty(len(scores))
     for start in range(0, len(scores), WOMEN_AT_ONCE):

@@ -7,10 +7,8 @@ import numpy as np
 import pandas as pd
 
 from prs_core.arrays import Flags, Floats
+from prs_core.assessment import THRESHOLD
 from prs_core.errors import InputError
-
-THRESHOLD = 0.0167
-"""The 5-year risk at which McCarthy 2021 compares models."""
 
 _COUNTS = ["n", "both_high", "only_a_high", "only_b_high", "both_low"]
 

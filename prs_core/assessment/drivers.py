@@ -30,6 +30,7 @@ _TOPICS = (
     _Topic("Birth history", "2, the first at 27", {"first_birth_age": 27, "births": 2}),
     _Topic("Age at menopause", "50 years", {"menopause_age": 50}),
     _Topic("Biopsy history", "none", {"biopsies": 0, "biopsy_result": None}),
+    _Topic("Biopsy finding", "no atypia", {"biopsy_result": "no_atypia"}),
     _Topic("Breast density", "b, scattered", {"density": "b"}),
     _Topic(_RELATIVES, "none", {"first_degree_relatives": 0}),
     _Topic("Height", "162 cm", {"height_cm": 162}),
@@ -84,9 +85,9 @@ def _answer(topic: _Topic, history: dict[str, float | str]) -> str:
         if births == 0:
             return "none"
         return f"first at {first:g}" if births is None else f"{births:g}, the first at {first:g}"
-    if history.get("biopsies") == 0 and "biopsies" in topic.changes:
-        return "none"
     if topic.label == _RELATIVES:
         return counted(int(history["first_degree_relatives"]), "affected relative")
-    known = [patient.answer_text(name, history[name]) for name in topic.changes if name in history]
-    return ", ".join(known).lower().replace(":", ",")
+    if "biopsies" in topic.changes:
+        return counted(int(history["biopsies"]), "biopsy", "biopsies")
+    (name,) = topic.changes
+    return patient.answer_text(name, history[name]).lower().replace(":", ",")

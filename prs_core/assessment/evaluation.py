@@ -33,7 +33,10 @@ def unanswered(women: Women, name: str) -> Flags:
 
 def rules_of(model: RiskModel, women: Women) -> list[Rule]:
     """The rules of the model that apply to any of the women."""
-    rules = (*eligibility.any_model(women), *model.rules(women))
+    rules = [*eligibility.any_model(women), *model.rules(women)]
+    if "biopsy_result" not in model.card.inputs:
+        atypia = women.has("biopsy_result", "atypical_hyperplasia")
+        rules.append(Rule(Kind.CAUTION, atypia, "Ignores her atypical hyperplasia."))
     return [rule for rule in rules if rule.applies.any()]
 
 

@@ -1,15 +1,17 @@
 """Which guideline rules she meets. Each is judged only by a model that it allows."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import Enum
 from functools import cache
+
+import numpy as np
 
 from prs_core import data
 from prs_core.assessment.patient import PatientAssessment
 from prs_core.assessment.results import ModelResult, Span
 from prs_core.fields.kinds import NEVER
-from prs_core.models import brcapro
+from prs_core.models import brcapro, population
 from prs_core.models.registry import MODELS
 from prs_core.models.women import Women
 from prs_core.wording import listing, percent, threshold_percent
@@ -28,7 +30,7 @@ _LIFETIME_END = 85
 # For each measure: how a rule words it, and for BRCAPRO's the ages that it spans (None: now).
 _MEASURES: dict[str, tuple[str, tuple[int | None, int] | None]] = {
     "risk_5y": ("5-year risk", None),
-    "ratio_to_average": ("5-year risk over the average", None),
+    "ratio_to_average": ("5-year risk over that of US women of her age", None),
     "carrier_probability": ("Chance of a BRCA1/2 variant", None),
     "risk_lifetime": (f"Risk from now to age {_LIFETIME_END}", (None, _LIFETIME_END)),
     "risk_20_to_80": ("Risk from age 20 to 80", (20, 80)),
@@ -191,8 +193,12 @@ def _moot(rule: GuidelineRule, woman: Women) -> str:
         return f"Applies from age {rule.age_min:g}."
     if rule.decision == "medication" and (reason := past_prevention(woman)):
         return reason
-    if rule.after_menopause and (reason := before_menopause(woman)):
-        return reason
+    if rule.after_menopause and not woman.number("menopause_age")[0] < NEVER:
+        return "Applies once she is known to be past menopause."
+    if rule.decision == "screening" and woman.has("mastectomy", "yes")[0]:
+        return "Does not apply after bilateral mastectomy."
+    if rule.measure == "risk_lifetime" and woman.age[0] >= _LIFETIME_END:
+        return f"Lifetime risk is counted only to age {_LIFETIME_END}."
     if (
         rule.decision == "testing"
         and woman.has("pathogenic_variant", *brcapro.MODELLED_VARIANTS)[0]
@@ -211,13 +217,6 @@ def past_prevention(woman: Women) -> str:
         if woman.has(name, "yes")[0]:
             return f"Does not apply after {what}."
     return "For women only." if woman.families.man[0] else ""
-
-
-def before_menopause(woman: Women) -> str:
-    """Why a drug for women past menopause is not for her, or not known to be, if so."""
-    if woman.unknown("menopause_age")[0]:
-        return "Only after menopause: enter her age at menopause."
-    return "Only after menopause." if woman.number("menopause_age")[0] == NEVER else ""
 
 
 def _has_finding(woman: Women, name: str) -> bool:
@@ -242,12 +241,17 @@ def _risk(rule: GuidelineRule, result: ModelResult, woman: Women) -> tuple[Statu
     label, five_year, span = result.card.label, result.risks["5y"], result.open_span
     if ages := _MEASURES[rule.measure][1]:
         start, end = ages[0] or float(woman.age[0]), ages[1]
-        risk = float(brcapro.risk_between(woman, min(start, end), end)[0])
+        if ages[0]:  # these spans describe her inherited risk, which later surgery does not undo
+            intact = replace(woman.families, oophorectomy=np.zeros(1, dtype=bool))
+            woman = replace(woman, families=intact)
+        risk = float(brcapro.risk_between(woman, start, end)[0])
         shown = percent(risk, beside=[rule.threshold])
         return _status(rule, risk), f"{label} {shown} from {start:g} to {end}"
     if rule.measure == "ratio_to_average":
-        ratio = five_year.value / five_year.average
-        span = span and Span(span.low / five_year.average, span.high / five_year.average)
+        everyone = np.array([population.KEYS.index("us_all")])
+        average = population.average_risk(everyone, woman.age, woman.age[None] + 5)[0, 0]
+        ratio = five_year.value / average
+        span = span and Span(span.low / average, span.high / average)
         # Rounded down, so that 1.996 is not printed as the 2 that it does not reach.
         return _status(rule, ratio, span), f"{label} {int(ratio * 100) / 100:.2f}"
     shown = percent(five_year.value, beside=[rule.threshold])

@@ -18,6 +18,7 @@ from prs_core.wording import counted
 if TYPE_CHECKING:
     from prs_core.pedigree.columns import Families
     from prs_core.scores.scoring import ScoredPeople
+    from prs_core.tables import Table
 
 
 @dataclass(frozen=True)
@@ -56,6 +57,23 @@ def gather(
         joins.append(join_ids("pedigrees", women.ids, families.ids))
         women = with_families(women, families)
     return women, joins
+
+
+def messages(
+    table: Table, women: Women, scored: ScoredPeople | None, joins: list[Join]
+) -> list[str]:
+    """What the user should know of how her files were read."""
+    # A misspelt heading would otherwise pass for an unknown answer.
+    unused = f"Columns copied but not used for risk: {', '.join(table.unused)[:600]}."
+    return [
+        *[unused] * bool(table.unused),
+        *(line for report in (scored.reports if scored else ()) for line in report.lines()),
+        *(join.summary for join in joins),
+        *(
+            f"{table.message(p)} The models that read it give no risk there."
+            for p in women.problems
+        ),
+    ]
 
 
 def join_ids(what: str, patients: Texts, others: Sequence[str] | Texts) -> Join:

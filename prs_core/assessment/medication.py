@@ -6,6 +6,7 @@ from prs_core import data
 from prs_core.assessment import guidelines
 from prs_core.assessment.patient import PatientAssessment
 from prs_core.assessment.results import ModelResult, Span
+from prs_core.fields.kinds import NEVER
 from prs_core.models.women import Women
 
 CAVEAT = (
@@ -43,11 +44,12 @@ def not_a_candidate(assessment: PatientAssessment, result: ModelResult | None) -
     if woman.age[0] < 35:
         return "These drugs are considered from age 35."
     found = guidelines.findings(assessment, "US")
-    if not any(
-        f.rule.decision == "medication" and f.status is guidelines.Status.MET for f in found
-    ):
-        return "These drugs are for women at increased risk, and she meets no US rule for them."
-    return ""
+    statuses = {finding.status for finding in found if finding.rule.decision == "medication"}
+    if guidelines.Status.MET in statuses:
+        return ""
+    if guidelines.Status.CANNOT_TELL in statuses:
+        return "Cannot tell yet whether she meets a US rule for these drugs: complete her history."
+    return "These drugs are for women at increased risk, and she meets no US rule for them."
 
 
 def drug_effects(woman: Women, result: ModelResult) -> list[DrugEffect]:
@@ -61,7 +63,8 @@ def drug_effects(woman: Women, result: ModelResult) -> list[DrugEffect]:
         effects.append(
             DrugEffect(
                 drug=row["drug"],
-                regimen=f"{row['mg_per_day']} mg a day for {row['years']} years",
+                regimen=f"{row['mg_per_day']} mg a day for {row['years']} years"
+                + ", only after menopause" * (row["before_menopause"] != "true"),
                 study=f"Ratio {row['ratio']} for {row['outcome']}: {row['study']}",
                 harms=row["harms"] + " (second-hand)" * (row["harms_evidence"] != "primary"),
                 not_with=row["not_with"],
@@ -74,8 +77,8 @@ def drug_effects(woman: Women, result: ModelResult) -> list[DrugEffect]:
 
 
 def _excluded(woman: Women, drug: dict[str, str]) -> str:
-    if drug["before_menopause"] != "true" and (reason := guidelines.before_menopause(woman)):
-        return reason
-    if "hormone therapy" in drug["not_with"] and woman.on_hormones[0]:
+    if drug["before_menopause"] != "true" and woman.number("menopause_age")[0] == NEVER:
+        return "Only after menopause."
+    if drug["with_hormones"] == "false" and woman.on_hormones[0]:
         return "Not while she takes hormone therapy."
     return ""

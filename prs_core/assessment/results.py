@@ -118,6 +118,11 @@ class ModelResult:
             return Side.CANNOT_TELL
         if risk.score_range and risk.score_range.crosses(threshold):
             return Side.TOO_CLOSE
+        if self.open_span and risk.score_range:  # the answers and the score multiply
+            low = self.open_span.low * risk.score_range.low / risk.value
+            high = self.open_span.high * risk.score_range.high / risk.value
+            if Span(low, high).crosses(threshold):
+                return Side.CANNOT_TELL
         return Side.ABOVE if risk.value >= threshold else Side.BELOW
 
     def deciding_questions(self, threshold: float) -> tuple[Question, ...]:

@@ -1,16 +1,11 @@
 """`breast-risk assess`: every woman of a table under every model."""
 
-from __future__ import annotations
-
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
 from prs_core.cli import common, score_options
-
-if TYPE_CHECKING:
-    from prs_core.tables import Table
 
 
 def run(
@@ -34,7 +29,7 @@ def run(
 ) -> None:
     """Give each woman's 5-year, 10-year and to-80 risk under each model, as proportions."""
     from prs_core.assessment.cohort import assess_cohort
-    from prs_core.assessment.joining import gather
+    from prs_core.assessment.joining import gather, messages
     from prs_core.models.women import Women
     from prs_core.tables import write_csv
     from prs_core.tables.patients import read_patients
@@ -62,16 +57,5 @@ def run(
         assessment = assess_cohort(women, progress=progress)
     with common.output_file(output) as stream:
         write_csv(assessment.frame(table.sheet.cells), stream)
-    _tell_unused(table)
-    for report in scored.reports if scored else ():
-        common.tell("\n".join(report.lines()))
-    for join in joins:
-        common.tell(join.summary)
-    for problem in women.problems:
-        common.tell(f"{table.message(problem)} The models that read it give no risk there.")
-
-
-def _tell_unused(table: Table) -> None:
-    """A misspelt heading would otherwise pass for an unknown answer."""
-    if table.unused:
-        common.tell(f"Columns copied but not used for risk: {', '.join(table.unused)[:600]}.")
+    for message in messages(table, women, scored, joins):
+        common.tell(message)

@@ -24,10 +24,16 @@ def simplify(text: str) -> str:
     return _SPACING.sub("", _WHOLE_DECIMAL.sub(r"\1", text.strip()).casefold())
 
 
-UNKNOWN_WORDS = frozenset(
-    {"", "-", "--", "na", "nan", "null", "<na>", "unknown", "unk", "notknown", "missing"}
+_UNKNOWN_MARKS = frozenset({"", "?", ".", "-", "--", "–", "—"})
+_UNKNOWN_WORDS = frozenset(
+    {"na", "nan", "null", "<na>", "unknown", "unk", "notknown", "missing"}
     | {"dontknow", "notrecorded", "notreported", "declined"}
 )
+
+
+def means_unknown(text: str) -> bool:
+    """Whether a trimmed cell says that the answer is not known. A tick or a star does not."""
+    return text in _UNKNOWN_MARKS or simplify(text) in _UNKNOWN_WORDS
 
 
 @dataclass(frozen=True, eq=False)
@@ -109,7 +115,7 @@ class Option:
     label: str
     spellings: tuple[str, ...] = ()
     pattern: str = ""
-    """A regular expression for further simplified spellings, tried after all listed ones."""
+    """A regular expression for further spellings, tried after all listed ones."""
     offered: bool = True
     """False for a value that tables may hold but the form does not list."""
 
@@ -119,6 +125,8 @@ class Choice(Field):
     """One of a closed set. Columns of it are `pandas.Categorical`, with unknown as missing."""
 
     options: tuple[Option, ...]
+    not_applicable: tuple[str, ...] = ()
+    """Words for "this question does not arise", which are read as an empty cell."""
 
     @cached_property
     def values(self) -> tuple[str, ...]:
@@ -147,9 +155,10 @@ class Choice(Field):
 
     def value_of(self, text: str) -> str | None:
         """The value that `text` spells, if any."""
-        simple = simplify(text)
-        matching = (o.value for o in self.options if o.pattern and re.fullmatch(o.pattern, simple))
-        return self._by_spelling.get(simple) or next(matching, None)
+        if "?" in text:  # "BRCA1?" is a doubt, not an answer
+            return None
+        matching = (o.value for o in self.options if o.pattern and re.fullmatch(o.pattern, text))
+        return self._by_spelling.get(simplify(text)) or next(matching, None)
 
 
 YES_NO = (

@@ -60,16 +60,20 @@ _RACES = (
 )
 
 _GENES = "BRCA1|BRCA2|PALB2|CHEK2|ATM|BARD1|BRIP1|RAD51C|RAD51D|TP53|PTEN|CDH1|STK11|NF1"
+_GENE_SYMBOL = r"(?i)(?!brca|no)[a-z]{2,6}\d[a-z\d]{0,2}"
 _VARIANTS = (
     Option(
         "no",
         "None known",
         _spelt("n|0|false|none|negative|neg|not tested|untested|VUS|uncertain significance"),
     ),
-    *(Option(gene, gene) for gene in _spelt(_GENES)),
-    Option("BRCA1+BRCA2", "BRCA1 and BRCA2", _spelt("BRCA1;BRCA2|BRCA2;BRCA1")),
-    Option("other", "Another gene", _spelt("APC|MUTYH|NBN|EPCAM"), pattern=r"[a-z]{2,6}\d\w{0,9}"),
-    Option("yes", "Yes, gene not known", _spelt("y|1|true|positive|pos|BRCA|BRCA1/2")),
+    *(
+        Option(gene, gene, (f"{gene}+", f"{gene} positive", f"{gene} carrier"))
+        for gene in _spelt(_GENES)
+    ),
+    Option("BRCA1+BRCA2", "BRCA1 and BRCA2"),
+    Option("other", "Another gene", _spelt("APC|MUTYH|NBN|EPCAM"), pattern=_GENE_SYMBOL),
+    Option("yes", "Yes, gene not known", _spelt("y|1|true|positive|pos|BRCA|BRCA1/2|BRCA1/BRCA2")),
 )
 
 _COUNTS = {"none": 0, "no": 0, "zero": 0, "one": 1, "two": 2, "three": 3, "3+": 3, "3 or more": 3}
@@ -188,6 +192,7 @@ HISTORY: tuple[Number | Choice, ...] = (
             Option("lcis", "LCIS", ("lobular carcinoma in situ",)),
         ),
         help="The most serious finding of any biopsy. LCIS is lobular carcinoma in situ.",
+        not_applicable=_spelt("none|no biopsy|not applicable"),
         spellings=_spelt("biopsy results|biopsy diagnosis"),
     ),
     Choice(
@@ -229,6 +234,7 @@ HISTORY: tuple[Number | Choice, ...] = (
         unit="kg/m²",
         low=10,
         high=100,
+        usual=(14, 70),
         probes=(18, 22, 27, 32),
         help="Her weight in kilograms over the square of her height in metres.",
     ),
@@ -238,6 +244,7 @@ HISTORY: tuple[Number | Choice, ...] = (
         unit="g",
         low=0,
         high=500,
+        usual=(0, 98),
         words={"none": 0},
         probes=(0, 3, 10, 20, 30, 40, 50),
         help="Her usual intake. One US drink is 14 g.",
@@ -304,7 +311,7 @@ HISTORY: tuple[Number | Choice, ...] = (
         options=_VARIANTS,
         help="A pathogenic variant that she is known to carry. A variant of uncertain "
         "significance is not one, and “None known” does not count as a negative test.",
-        spellings=_spelt("mutation|known mutation|known variant"),
+        spellings=_spelt("mutation|known mutation|known variant|BRCA carrier|BRCA status|carrier"),
     ),
 )
 """What the history form asks."""

@@ -89,6 +89,7 @@ def risk_with_multiplier(women: Women, end_ages: Floats, times: Floats | float) 
     years = women.age.astype(int) + np.arange(_YEARS)[:, None]
     cell = years * len(_RACES) + _race_of(women)
     invasive, dcis, death = (rates.take(cell) for rates in _rates())
+    times = np.minimum(times, (1 - death) / (invasive + dcis))  # no more can leave than are there
     staying = np.cumprod(1 - times * (invasive + dcis) - death, axis=0)
     cases = times * invasive
     cases[1:] *= staying[:-1]

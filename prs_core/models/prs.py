@@ -15,6 +15,8 @@ from prs_core.models.women import Women
 
 LARGEST_OR = 3
 """The largest odds ratio per SD that a risk is given for."""
+LARGEST_Z = 6
+"""About one woman in a billion is farther out on either side, so an error is likelier."""
 _LARGEST_LOG_OR = math.log(LARGEST_OR)
 _DEGREE = 19
 
@@ -61,6 +63,11 @@ def score_rules(women: Women) -> Iterator[Rule]:
     """Refuse women whose score gives no risk."""
     yield from eligibility.sound_answers(women, ("prs_z", "prs_ancestry"))
     yield eligibility.each(Kind.REFUSAL, women.polygenic.reason)
+    yield Rule(
+        Kind.REFUSAL,
+        abs(women.polygenic.z) > LARGEST_Z,
+        f"Her score is over {LARGEST_Z} SDs from the mean: check her file and the reference.",
+    )
     yield Rule(
         Kind.REFUSAL,
         abs(women.polygenic.log_or) > _LARGEST_LOG_OR,

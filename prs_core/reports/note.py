@@ -20,11 +20,14 @@ def chart_note(results: VisitResults) -> str:
     visit, answers = results.visit, rows.inputs(results)
     known = "; ".join(f"{label}: {text}" for label, text in answers if text != "Unknown")
     unknown = "; ".join(label for label, text in answers if text == "Unknown")
-    met = [
-        f"{f.rule.source}: {f.rule.criterion} ({f.basis.rstrip('.')})"
-        for f in results.findings
-        if f.status is Status.MET
-    ]
+    met, open_rules = (
+        "; ".join(
+            f"{f.rule.source}: {f.rule.criterion} ({f.basis.rstrip('.')})"
+            for f in results.findings
+            if f.status is status
+        )
+        for status in (Status.MET, Status.CANNOT_TELL)
+    )
     lines = [
         *(f"ALERT: {alert}" for alert in results.alerts),
         f"History: {known}.",
@@ -34,7 +37,9 @@ def chart_note(results: VisitResults) -> str:
         f"Risk of invasive breast cancer. {results.verdict.headline}",
         *(_model_line(result, visit.threshold) for result in results.assessment.numbered),
         *(f"- No number from {refusal}" for refusal in rows.refusals(results)),
-        f"{visit.guidelines} guideline rules met: {'; '.join(met) or 'none of those judged here'}.",
+        f"Cautions: {' '.join(rows.caveats(results)) or 'none.'}",
+        f"{visit.guidelines} guideline rules met: {met or 'none of those judged here'}."
+        + f" Cannot tell yet: {open_rules}." * bool(open_rules),
         f"Versions: {rows.VERSIONS} {NOTICE} Document {secrets.token_hex(8)}.",
     ]
     title = f"Breast cancer risk assessment, {visit.assessed_on.isoformat()}"
@@ -49,7 +54,11 @@ def _model_line(result: ModelResult, threshold: float) -> str:
         f"{rows.risk_text(five, (threshold,))} from age {five.from_age:g} to {five.to_age:g} "
         f"(average {percent(five.average)}; against {threshold_percent(threshold)}: "
         f"{result.side(threshold).value.lower()})",
-        *(f"{rows.risk_text(risk)} to age {risk.to_age:g}" for risk in longer),
+        *(
+            f"{rows.risk_text(risk)} to age {risk.to_age:g}"
+            for risk in longer
+            if risk.to_age > five.to_age
+        ),
     ]
     return f"- {result.card.label}: {'; '.join(parts)}."
 

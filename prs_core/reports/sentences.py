@@ -81,18 +81,23 @@ def _missing(result: ModelResult) -> str:
 
 def warnings(results: VisitResults) -> list[str]:
     """What she must read before the figure."""
-    shown, sentences = results.explained, _inherited_variant(results)
-    if shown and shown.may_be_understated:
-        sentences.append(
-            f"The figure below may be too low, because some answers are missing ({_missing(shown)})."
-        )
+    shown, woman = results.explained, results.assessment.woman
+    sentences = _inherited_variant(results)
+    if shown is None:
+        return sentences
+    causes = []
+    if shown.may_be_understated:
+        causes.append(f"some answers are missing ({_missing(shown)})")
+    if "pedigree" not in shown.card.needs and woman.families.overlooked[0]:
+        causes.append("it does not count all the cancers in your family")
     if (
-        shown
-        and "pedigree" not in shown.card.needs
-        and results.assessment.woman.families.overlooked[0]
+        woman.has("biopsy_result", "atypical_hyperplasia")[0]
+        and "biopsy_result" not in shown.card.inputs
     ):
-        sentences.append("The figure below does not count all the cancers in your family.")
-    return sentences
+        causes.append("it does not count the atypical cells found in your biopsy")
+    return sentences + [f"The figure below may be too low, because {listing(causes)}."] * bool(
+        causes
+    )
 
 
 def _between(low: float, high: float) -> str:
@@ -105,21 +110,25 @@ def _inherited_variant(results: VisitResults) -> list[str]:
             "The figure below counts it." if results.explained else "No figure here counts it."
         )
         return [f"You carry an inherited gene variant that raises cancer risk. {counted}"]
-    family = results.family
-    if family is None or family.patient is None:
+    pedigree, family = results.visit.pedigree, results.family
+    if pedigree is None or family is None:
         return []
-    excluded = {test.gene for test in family.patient.person.tests if test.result == "negative"}
+    # In a pedigree with an error, who is a blood relative is not known, so everyone counts.
+    relatives = [relative.person for relative in family.relatives] or pedigree.people
+    excluded = {
+        test.gene for test in pedigree[pedigree.counselee].tests if test.result == "negative"
+    }
     found = {
         gene_name(test.gene): test.gene in MODELLED_GENES
-        for relative in family.relatives
-        for test in relative.person.tests
+        for person in relatives
+        for test in person.tests
         if test.result == "positive" and test.gene not in excluded
     }
     reads_family = results.explained and "pedigree" in results.explained.card.needs
     if left_out := [gene for gene, modelled in found.items() if not (modelled and reads_family)]:
         return [
-            f"A relative of yours carries an inherited variant in {listing(left_out)}. The figure "
-            "below does not count it. If you carry it too, your risk may be much higher."
+            f"A relative of yours carries an inherited variant in {listing(left_out)}, which is "
+            "not counted here. If you carry it too, your risk may be much higher."
         ]
     return []
 
@@ -130,12 +139,20 @@ def score_rank(results: VisitResults) -> list[str]:
     if genetics is None or (rank := genetics.shown.percentile) is None:
         return []
     count = "more than 99" if rank > 99 else "fewer than 1" if rank < 1 else f"about {rank:.0f}"
+    group = genetics.reference_group.replace(" her ", " your ")
+    sentence = f"Your polygenic score is higher than that of {count} of 100 {group}."
+    low, high = (_whole_rank(end) for end in genetics.shown.percentile_range or (rank, rank))
+    if low != high:
+        sentence += f" Your DNA file leaves it open between {low} and {high}."
     return [
-        f"Your polygenic score is higher than that of {count} of 100 {genetics.reference_group}. "
-        f"That is a rank. It is not a {min(max(round(rank), 1), 99)}% chance of cancer.",
+        f"{sentence} That is a rank. It is not a {_whole_rank(rank)}% chance of cancer.",
         "The score does not test BRCA1, BRCA2 or other single genes, and a low score does not "
         "cancel a gene variant or a strong family history.",
     ]
+
+
+def _whole_rank(percentile: float) -> int:
+    return min(max(round(percentile), 1), 99)
 
 
 def topics(results: VisitResults) -> list[str]:

@@ -164,8 +164,8 @@
   #layout(room => {
     let drawing = picture.with(report.family.svg, "Her pedigree")
     let size = measure(drawing())
-    let scale = calc.min(0.8, room.width / size.width, 170mm / size.height)
-    drawing(width: size.width * scale)
+    let scale = calc.min(1, room.width / size.width, 170mm / size.height)
+    align(center, drawing(width: size.width * scale))
   })
 ] }
 

@@ -10,7 +10,7 @@ import pyarrow.compute as pc
 
 from prs_core.arrays import Flags, Floats, Integers, Texts
 from prs_core.fields import Choice, Number, simplify
-from prs_core.fields.kinds import UNKNOWN_WORDS
+from prs_core.fields.kinds import means_unknown
 
 Codes = Mapping[str, str | None]
 """The user's own codes in a column, each with the value that it stands for (None: unknown)."""
@@ -31,8 +31,9 @@ def as_choices(cells: pd.Series, field: Choice, codes: Codes) -> tuple[pd.Catego
     distinct, place = _distinct(cells, codes)
     texts = distinct.to_pylist()
     values = [field.value_of(text) for text in texts]
+    moot = {simplify(word) for word in field.not_applicable}
     unreadable = [
-        value is None and simplify(text) not in UNKNOWN_WORDS
+        value is None and not means_unknown(text) and simplify(text) not in moot
         for value, text in zip(values, texts, strict=True)
     ]
     numbered = np.array([-1 if v is None else field.values.index(v) for v in values], np.int8)
@@ -50,11 +51,12 @@ def as_numbers(
         return cells.to_numpy(np.float64, na_value=np.nan, copy=True), np.zeros(len(cells), bool)
     distinct, place = _distinct(cells, codes)
     values = _numbers(distinct, field, separator)
-    words = dict.fromkeys(UNKNOWN_WORDS, np.nan) | {simplify(w): v for w, v in field.words.items()}
+    words = {simplify(w): v for w, v in field.words.items()}
     unreadable = np.zeros(len(values), dtype=bool)
     for index in np.flatnonzero(np.isnan(values)):
-        word = simplify(distinct[index].as_py())
-        values[index], unreadable[index] = words.get(word, np.nan), word not in words
+        text = distinct[index].as_py()
+        values[index] = words.get(simplify(text), np.nan)
+        unreadable[index] = np.isnan(values[index]) and not means_unknown(text)
     return values[place], unreadable[place]
 
 

@@ -47,6 +47,7 @@ class Table:
         cells, first = self.sheet.cells, int(problem.rows.argmax())
         heading = self.headings.get(problem.field)
         cell = str(cells[heading].iloc[first])[:40] if heading else ""
+        cell = "".join(character if character.isprintable() else " " for character in cell)
         others = int(problem.rows.sum()) - 1
         return (
             f"{self.sheet.name}, row {cells.index[first]}"

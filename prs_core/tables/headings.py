@@ -6,6 +6,7 @@ from collections.abc import Iterable, Sequence
 from prs_core.fields import Field, Number, simplify
 
 _BRACKETED = re.compile(r"^(.*?)\s*[(\[](.*)[)\]]\s*$")
+_CODING_HINTS = {"yn", "yesno", "01", "n", "count", "number", "ad", "14", "birads"}
 _SAME_UNIT = {"y": "years", "yr": "years", "yrs": "years", "kgm2": "kgm²"}
 
 
@@ -16,13 +17,14 @@ def named_fields(heading: str, fields: Iterable[Field]) -> list[Field]:
     return [
         field
         for field in fields
-        if whole in field.headings
-        or (
-            name in field.headings
-            and isinstance(field, Number)
-            and _SAME_UNIT.get(unit, unit) == simplify(field.unit)
-        )
+        if whole in field.headings or (name in field.headings and _fits(unit, field))
     ]
+
+
+def _fits(bracketed: str, field: Field) -> bool:
+    if isinstance(field, Number) and field.unit:
+        return _SAME_UNIT.get(bracketed, bracketed) == simplify(field.unit)
+    return bracketed in _CODING_HINTS
 
 
 def known_headings(row: Sequence[str], fields: Iterable[Field]) -> int:
@@ -38,7 +40,14 @@ def heading_row(rows: Sequence[Sequence[str]], fields: Sequence[Field]) -> tuple
     """
     known = [known_headings(row, fields) for row in rows]
     if max(known) >= 2:
-        return known.index(max(known)), max(known)
+        # A fuller heading row further down must not turn the rows above it into titles.
+        required = [field for field in fields if field.required]
+        whole = (
+            at for at, row in enumerate(rows) if known_headings(row, required) == len(required)
+        )
+        at = next(whole, None) if len(required) >= 2 else None
+        at = known.index(max(known)) if at is None else at
+        return at, known[at]
     filled = [sum(bool(cell.strip()) for cell in row) for row in rows]
     first = next(index for index, count in enumerate(filled) if count >= 0.6 * max(filled))
     return first, known[first]

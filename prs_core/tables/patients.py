@@ -7,15 +7,28 @@ import numpy as np
 import pandas as pd
 
 from prs_core import data
-from prs_core.fields import Field, Number, Problem, patient
+from prs_core.errors import TableError
+from prs_core.fields import YES_NO, Choice, Field, Number, Problem, patient, simplify
 from prs_core.fields.kinds import NEVER
 from prs_core.tables.cells import Codes
-from prs_core.tables.columns import Column, Table, match_headings, type_columns
+from prs_core.tables.columns import Column, Table, type_columns
 from prs_core.tables.sheets import Sheet, TableSource, read_sheet
 
+_HISPANIC = Choice(
+    "hispanic",
+    "Hispanic origin",
+    spellings=("ethnicity", "Hispanic ethnicity", "Hispanic or Latino"),
+    options=(
+        replace(YES_NO[0], pattern=r"(?i)(not|non)\W*(hispanic|latin).*"),
+        replace(YES_NO[1], pattern=r"(?i)(hispanic|latin).*"),
+    ),
+)
+_BELONGS_IN = dict.fromkeys(("lcis", "atypia", "atypicalhyperplasia"), "biopsy_result") | (
+    dict.fromkeys(("brca", "brca1", "brca2"), "pathogenic_variant")
+)
 _BCRA_UNKNOWN, _BCRA_NO_BIRTH = 99, 98
 _BCRA_FIELDS = (
-    replace(patient.AGE, spellings=("T1",)),
+    replace(patient.AGE, label="T1", required=False),
     Number("biopsies", "N_Biop"),
     Number("biopsy_result", "HypPlas"),
     Number("menarche_age", "AgeMen"),
@@ -31,7 +44,16 @@ def read_patients(source: TableSource, *, sheet: str | None = None) -> Table:
     A cell that makes no sense is a `TableError`, since the whole column may be coded in a way
     that we misread. An impossible value stays in `Table.problems` and costs only its own row.
     """
-    return type_patients(patients_sheet(source, sheet=sheet)).checked(only_unreadable=True)
+    table = type_patients(patients_sheet(source, sheet=sheet))
+    for heading in table.unused:
+        field = _BELONGS_IN.get(simplify(heading))
+        if field and field not in table.columns:
+            raise TableError(
+                f"{table.sheet.name}: the column “{heading}” could change who gets a risk, but "
+                f"cannot be read. Put it in a column “{field}” ({patient.FIELDS[field].allowed}), "
+                "or rename it if it is about something else."
+            )
+    return table.checked(only_unreadable=True)
 
 
 def patients_sheet(source: TableSource, *, sheet: str | None = None) -> Sheet:
@@ -55,10 +77,33 @@ def type_patients(
     """`type_columns` for the patient's fields and `more`, such as outcomes."""
     fields = {field.name: field for field in (*patient.TABLE, *more)}
     if not is_bcra(sheet):
-        return type_columns(sheet, list(fields.values()), headings=headings, codes=codes)
-    fields |= {field.name: field for field in _BCRA_FIELDS}
-    headings = {**(headings or {}), **match_headings(sheet, _BCRA_FIELDS)}
+        table = type_columns(sheet, list(fields.values()), headings=headings, codes=codes)
+        return _with_ethnicity(table)
+    fields |= {field.name: field for field in _BCRA_FIELDS[1:]}
+    theirs = {heading.casefold(): heading for heading in sheet.cells}
+    headings = {
+        **(headings or {}),
+        **{f.name: theirs.get(f.label.casefold()) for f in _BCRA_FIELDS},
+    }
     return _from_bcra(type_columns(sheet, list(fields.values()), headings=headings, codes=codes))
+
+
+def _with_ethnicity(table: Table) -> Table:
+    """US tables often give Hispanic origin in a column beside race. For the models it comes first."""
+    rest = replace(table.sheet, cells=table.sheet.cells[table.unused])
+    origin = type_columns(rest, [_HISPANIC]) if table.unused else None
+    if origin is None or not origin.columns or pd.isna(origin.columns["hispanic"]).all():
+        return table
+    race = table.columns.get("race", [None] * len(table))
+    race = pd.Categorical(race, patient.choice("race").values).copy()
+    specific = race.isin(["hispanic_us_born", "hispanic_foreign_born"])
+    race[(origin.columns["hispanic"] == "yes") & ~specific] = "hispanic"
+    return Table(
+        table.sheet,
+        {**table.headings, **origin.headings},
+        {**table.columns, "race": race},
+        table.problems + origin.problems,
+    )
 
 
 def _from_bcra(table: Table) -> Table:

@@ -46,7 +46,7 @@ class _Saved(pydantic.BaseModel):
 
 
 def visit_bytes(visit: Visit) -> bytes:
-    """The file. It holds her score and what is needed to place it again, and no genotype."""
+    """The file. It holds her score and the few variants that move it most, but not her genome."""
     inputs = {field.name: getattr(visit, field.name) for field in fields(Visit)}
     inputs["history"] = {name: _as_saved(answer) for name, answer in visit.history.items()}
     saved = _Saved.model_construct(

@@ -7,6 +7,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, Literal
 
+from prs_core.assessment import THRESHOLD
+
 if TYPE_CHECKING:
     from prs_core.pedigree.family import Pedigree
     from prs_core.scores.person import PersonGenetics
@@ -25,7 +27,7 @@ class Visit:
     """Her known answers, by field name."""
     pedigree: Pedigree | None = None
     genetics: PersonGenetics | None = None
-    threshold: float = 0.0167
+    threshold: float = THRESHOLD
     guidelines: Literal["US", "UK"] = "US"
     explained_model: str | None = None
     """The key of the model that the counselor chose to show her."""

@@ -44,31 +44,32 @@ class VisitResults:
 
     @property
     def explained(self) -> ModelResult | None:
-        """The result shown to the patient: the counselor's choice, else the first that applies.
-
-        A model comes last if it overlooks something in her pedigree, or scores an open question
-        as the lowest risk, since either would reassure her falsely.
-        """
-        overlooked = bool(self.assessment.woman.families.overlooked[0])
-        numbered = sorted(
-            self.assessment.numbered,
-            key=lambda r: (overlooked and "pedigree" not in r.card.needs, r.may_be_understated),
-        )
-        chosen = [r for r in numbered if r.card.key == self.visit.explained_model]
-        return next(iter(chosen or numbered), None)
+        """The result shown to the patient: the counselor's choice, else the usual one for her."""
+        numbered = self.assessment.numbered
+        chosen = [result for result in numbered if result.card.key == self.visit.explained_model]
+        if chosen or not numbered:
+            return next(iter(chosen), None)
+        with_pedigree = [result for result in numbered if "pedigree" in result.card.needs]
+        if with_pedigree and self.assessment.woman.families.overlooked[0]:
+            return max(with_pedigree, key=lambda result: len(result.card.inputs))
+        first = numbered[0]
+        if not first.may_be_understated:
+            return first
+        # Its figure is only a lower bound, which must not reassure her if another is higher.
+        floor = first.risks["5y"].value
+        higher = (r for r in numbered if not r.may_be_understated and r.risks["5y"].value > floor)
+        return next(higher, first)
 
 
 def _own_variant(woman: Women) -> str:
-    gene = woman.history(0).get("pathogenic_variant", "no")
-    if gene == "no":
+    if not woman.is_carrier[0]:
         return ""
-    if str(gene).startswith("BRCA"):
+    gene = str(woman.history(0)["pathogenic_variant"])
+    if gene.startswith("BRCA"):
         return (
-            f"She carries a pathogenic variant in {str(gene).replace('+', ' and ')}. Only BRCAPRO "
+            f"She carries a pathogenic variant in {gene.replace('+', ' and ')}. Only BRCAPRO "
             "accounts for it, and her polygenic score does not offset it."
-        ) + " Enter her family, even just her parents, to get that risk." * (
-            not woman.families.present[0]
-        )
+        ) + " It needs her pedigree." * (not woman.families.present[0])
     named = "a gene that is not named" if gene in ("yes", "other") else gene
     return (
         f"She carries a pathogenic variant in {named}. No model here accounts for it, and her "

@@ -182,10 +182,11 @@ def test_medication_is_worked_out_only_where_it_applies():
     assert effects(menopause_age=48) == pytest.approx(
         {"Tamoxifen": 0.30, "Raloxifene": 0.56, "Exemestane": 0.65, "Anastrozole": 0.61}
     )
-    assert list(effects(menopause_age=NEVER)) == list(effects(menopause_age=None)) == ["Tamoxifen"]
+    assert list(effects(menopause_age=NEVER)) == ["Tamoxifen"]
     assert "Tamoxifen" not in effects(menopause_age=48, hormone_therapy="current_estrogen")
     for changes, reason in (
         ({"age": 40}, "meets no US rule"),
+        ({"first_degree_relatives": None}, "Cannot tell yet"),
         ({"age": 30}, "from age 35"),
         ({"pathogenic_variant": "BRCA1"}, "carrier"),
         ({"mastectomy": "yes"}, "mastectomy"),

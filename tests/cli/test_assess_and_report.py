@@ -123,3 +123,25 @@ def test_a_small_job_imports_no_heavy_library_that_it_does_not_need(arguments, a
     imported = {line.split("|")[-1].strip() for line in done.stderr.decode().splitlines()}
     assert "typer" in imported
     assert imported & (HEAVY | also_unneeded) == set()
+
+
+def test_python_is_told_what_the_command_tells():
+    result = prs_core.assess(
+        pd.DataFrame({"id": ["A"], "age": [50], "densty": ["d"]}), models="gail"
+    )
+    assert result.attrs["messages"] == ["Columns copied but not used for risk: densty."]
+
+
+@pytest.mark.parametrize(
+    ("z", "options", "message"),
+    [
+        (95, {}, "not a percentile"),
+        ([0, 1, 2], {"age": [40, 50]}, "of one length"),
+        (0, {"population": "mars"}, "population must be"),
+        (0, {"or_per_sd": 0}, "odds ratio"),
+    ],
+)
+def test_python_refuses_in_our_own_words(z, options, message):
+    usual = {"age": 40, "end_age": 80, "or_per_sd": 1.61, "population": "uk"}
+    with pytest.raises(prs_core.InputError, match=message):
+        prs_core.absolute_risk(z, **usual | options)

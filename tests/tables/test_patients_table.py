@@ -118,6 +118,8 @@ REFUSED = {
     "row 2: more cells than headings": b"id,age,bmi\nA,50,22,5\n",
     "two columns headed “age”": saved(with_cells({"bmi": "age"})),
     "could each be age": saved(with_cells({"bmi": "AGE"})),
+    "row 4: 4 cells where 3": b"id,age,race\nA,50,white\n\nid,age,race,density\nB,60,black,d\n",
+    "“LCIS” could change who gets a risk": b"id,age,LCIS\nA,50,yes\n",
     "several sheets.*A and B": workbook(A=ROWS, B=ROWS),
     "cannot be read as a workbook": workbook(A=ROWS)[:500],
     "row 2: a quotation mark": b'id,age,name\nA,50,"open\nB,51,x\nC,52,y\n',
@@ -148,7 +150,15 @@ def test_an_impossible_value_costs_only_its_row():
 
 @pytest.mark.parametrize(
     ("typed", "value"),
-    [("brca2", "BRCA2"), ("MLH1", "other"), ("BRCA1/2", "yes"), ("VUS", "no"), ("Y", "yes")],
+    [
+        ("brca2", "BRCA2"),
+        ("MLH1", "other"),
+        ("BRCA1 positive", "BRCA1"),
+        ("BRCA1/BRCA2", "yes"),
+        ("BRCA1/2", "yes"),
+        ("VUS", "no"),
+        ("Y", "yes"),
+    ],
 )
 def test_pathogenic_variants(typed, value):
     assert values(f"id,age,pathogenic_variant\nA,50,{typed}\n".encode()).iloc[0, 2] == value
@@ -211,3 +221,35 @@ def test_output_is_safe_in_a_spreadsheet_and_loses_nothing():
     back = read_sheet(Upload("out.csv", csv_bytes(frame))).cells
     assert back["'=h"].tolist() == ["'=1+1", "'@x", "'-cmd", "-1.5", texts[4], "Łęcka", ""]
     assert (float(back["risk"].iloc[0]), back["risk"].iloc[-1]) == (1 / 3, "")
+
+
+@pytest.mark.parametrize(
+    "typed", ["BRCA1/2 negative", "BRCA1 neg", "no BRCA1", "BRCA2 VUS", "BRCA1?", "✓", "*"]
+)
+def test_a_doubtful_variant_is_neither_a_carrier_nor_unknown(typed):
+    with pytest.raises(TableError, match="Pathogenic variant must be"):
+        read(f"id,age,pathogenic_variant\nA,50,{typed}\n".encode())
+
+
+def test_headings_with_a_hint_of_their_coding():
+    data = b"id,age,Breast cancer (Y/N),Biopsies (n),Biopsy finding,Relatives (2nd degree)\n"
+    table = read(data + b"A,50,Y,0,No biopsy,2\n")
+    assert table.frame.iloc[0][["breast_cancer", "biopsies"]].tolist() == ["yes", 0]
+    assert table.unused == ["Relatives (2nd degree)"]
+
+
+def test_hispanic_origin_beside_race():
+    rows = "A,50,White,Hispanic or Latino\nB,50,Black,Not Hispanic or Latino\nC,50,White,\n"
+    table = read(f"id,age,Race,Ethnicity\n{rows}".encode())
+    assert (list(table.columns["race"]), table.unused) == (["hispanic", "black", "white"], [])
+    assert read(b"id,age,Race,Ethnicity\nA,50,White,Irish\n").unused == ["Ethnicity"]
+
+
+def test_bcras_t1_is_her_age_whatever_other_columns_there_are():
+    data = b"ID,age,T1,T2,N_Biop,HypPlas,AgeMen,Age1st,N_Rels,Race\nA,60,45,50,0,99,99,98,0,5\n"
+    row = values(data).iloc[0]
+    assert (row["age"], row["race"], row["first_birth_age"]) == (
+        45,
+        "hispanic_foreign_born",
+        np.inf,
+    )

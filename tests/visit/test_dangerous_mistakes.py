@@ -39,9 +39,8 @@ def test_3_unknown_never_becomes_none_without_a_word():
     results = assess_visit(Visit(history=COMPLETE | {"first_degree_relatives": None}))
     assert results.assessment.results["gail"].side(0.0167) is Side.CANNOT_TELL
     assert "lowest risk: first-degree relatives" in " ".join(rows.caveats(results))
-    assert results.explained.card.key == "bcsc", "not the model that takes it for none"
-    chosen = replace(results, visit=replace(results.visit, explained_model="gail"))
-    assert "may be too low" in sentences.warnings(chosen)[0]
+    assert "may be too low" in sentences.warnings(results)[0]
+    assert assess_visit(Visit(history={"age": 60})).explained.card.key == "icare_lit"
     unasked = assess_visit(Visit(history=COMPLETE | {"dcis": None}))
     assert rows.caveats(unasked) == ["Not answered, and taken as no: DCIS."]
 
@@ -157,6 +156,47 @@ def test_11_a_low_score_reassures_neither_a_carrier_nor_a_strong_family():
     assert [result.risks for result in low.assessment.numbered] == [high.explained.risks]
     assert "does not offset" in low.alerts[0]
     family = with_score(-3, example("paternal-history"))
-    assert family.explained.card.key == "brcapro"
+    assert family.explained.card.key == "brcapro_bcrat"
     assert family.assessment.results["prs"].cautions
     assert "does not cancel" in " ".join(sentences.score_rank(family))
+
+
+def test_11_an_affected_aunt_or_an_open_question_does_not_hide_her_atypia():
+    visit = example("models-disagree")
+    aunt = replace(visit.pedigree["his_sister"], breast_age=75)
+    history = visit.history | {"biopsies": 2, "biopsy_result": "atypical_hyperplasia"}
+    with_aunt = replace(visit, history=history, pedigree=visit.pedigree.with_person(aunt))
+    assert assess_visit(with_aunt).explained.card.key == "brcapro_bcrat"
+    history = history | {"first_degree_relatives": 1, "density": None}
+    assert (
+        assess_visit(Visit(history=history | {"menarche_age": None})).explained.card.key == "gail"
+    )
+    uncounted = assess_visit(Visit(history=history | {"biopsies": None}))
+    assert "atypical cells" in sentences.warnings(uncounted)[0]
+    assert "Ignores her atypical hyperplasia" in chart_note(uncounted)
+
+
+def test_10_a_relatives_variant_is_told_even_if_the_pedigree_has_an_error():
+    visit = example("models-disagree")
+    mother = replace(
+        visit.pedigree["mother"], breast_age=99, tests=(GeneTest("BRCA1", "positive"),)
+    )
+    results = assess_visit(replace(visit, pedigree=visit.pedigree.with_person(mother)))
+    assert "BRCA1" in sentences.warnings(results)[0]
+
+
+def test_5_later_surgery_does_not_change_her_nice_category():
+    visit = replace(example("brca2-carrier"), guidelines="UK")
+    her = replace(visit.pedigree["patient"], oophorectomy_age=41)
+    after = assess_visit(replace(visit, pedigree=visit.pedigree.with_person(her))).findings
+    assert after == assess_visit(visit).findings
+    removed = assess_visit(replace(visit, history=visit.history | {"mastectomy": "yes"})).findings
+    assert {finding.status for finding in removed} == {Status.NOT_JUDGED}
+
+
+def test_7_she_is_told_her_percentiles_range_and_an_absurd_score_gives_no_risk():
+    visit = example("consumer-array")
+    assert "between 50 and 89" in sentences.score_rank(assess_visit(visit))[0]
+    absurd = tuple(replace(placement, z=14.0) for placement in visit.genetics.placements)
+    results = assess_visit(replace(visit, genetics=replace(visit.genetics, placements=absurd)))
+    assert not any(result.card.needs for result in results.assessment.numbered)

@@ -63,7 +63,7 @@ def test_an_editors_encoding_does_no_harm():
     assert reopened(VERSION_1.decode().encode("utf-16")) == reopened(VERSION_1)
 
 
-def test_the_file_holds_no_genotypes_and_differs_each_time():
+def test_the_file_names_only_a_few_variants_and_differs_each_time():
     visit = example("models-disagree")
     assert len({d.variant for p in visit.genetics.placements for d in p.drivers}) < 30
     assert visit_bytes(visit) != visit_bytes(visit)
@@ -128,7 +128,7 @@ def test_each_example_tells_its_story():
     assert all(each.visit.synthetic for each in results.values())
     assert results["models-disagree"].verdict.kind == "disagree"
     assert results["below-threshold"].verdict.headline.startswith("All 9 models agree")
-    assert results["paternal-history"].explained.card.key == "brcapro"
+    assert results["paternal-history"].explained.card.key == "brcapro_bcrat"
     assert "Too close to call" in results["consumer-array"].verdict.unsettled[0]
     assert [r.card.key for r in results["brca2-carrier"].assessment.numbered] == ["brcapro"]
     african = results["african-ancestry"].visit.genetics
