@@ -7,7 +7,7 @@ import streamlit as st
 
 from pages.common import state
 from pages.common.display import literal
-from pages.common.results import current_results
+from pages.common.results import required_results
 from prs_core.assessment.relatives import FamilyReview
 from prs_core.reports.documents import DOCUMENTS
 from prs_core.visit.file import visit_bytes
@@ -64,9 +64,7 @@ with right:
     )
 with left:
     st.subheader("Report", anchor=False)
-    results = current_results()
-    if results is None:
-        st.stop()
+    results = required_results()
     model = f", with {results.explained.card.label}," if results.explained else ""
     st.write(literal(f"A page for the patient{model} and then pages for the clinician."))
     with st.container(horizontal=True):

@@ -11,8 +11,8 @@ from prs_core.errors import VisitError
 from prs_core.visit.results import VisitResults, assess_visit
 
 
-def current_results() -> VisitResults | None:
-    """The results, or None after saying what her history still needs."""
+def required_results() -> VisitResults:
+    """The results; or else the screen ends, saying what her history still needs."""
     visit = state.current()
     try:
         results = state.remembered(
@@ -23,13 +23,8 @@ def current_results() -> VisitResults | None:
     except VisitError as error:
         st.info(literal(error), icon=":material/info:")
         screens.link("history", "Go to history")
-        return None
+        st.stop()
     return replace(results, visit=visit)
-
-
-def required_results() -> VisitResults:
-    """The results, for a screen that has nothing to show without them."""
-    return current_results() or st.stop()
 
 
 def show_alerts(results: VisitResults) -> None:

@@ -100,7 +100,7 @@ def _notes(rules: list[Rule], refused: Flags) -> pd.Categorical:
         for pair in pairs.tolist():
             before, word = divmod(pair, len(words))
             texts.append(f"{texts[before]} {words[word]}".lstrip())
-    used = np.bincount(codes, minlength=len(texts)) > 0
-    used[0] = False
-    places, notes = pd.factorize(np.where(used, np.array(texts, dtype=object), None))
+    final = np.array([None, *texts[1:]], dtype=object)
+    final[np.bincount(codes, minlength=len(texts)) == 0] = None
+    places, notes = pd.factorize(final)
     return pd.Categorical.from_codes(places[codes], notes, validate=False)

@@ -1,7 +1,7 @@
 """How far her unanswered questions could move a model's 5-year risk."""
 
 import itertools
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 import numpy as np
 
@@ -11,7 +11,7 @@ from prs_core.assessment.evaluation import five_year_risks, unanswered
 from prs_core.assessment.results import Question, Span
 from prs_core.fields import patient
 from prs_core.models.base import RiskModel
-from prs_core.models.women import Women
+from prs_core.models.women import Answer, Women
 
 # Answers that interact are tried in every combination. Between these groups the effects multiply,
 # so the extreme of the whole is each group at its own extreme. Race interacts with everything.
@@ -37,7 +37,9 @@ def open_questions(model: RiskModel, woman: Women) -> tuple[tuple[Question, ...]
     groups = [[name for name in group if name in varied] for group in _INTERACTING]
     groups += [[name] for name in names if name in varied.difference(*_INTERACTING)]
     races = _combinations(["race"] if "race" in names else [])
-    by_race = [[race | each for each in _combinations(group)] for race in races for group in groups]
+    by_race: list[list[Changes]] = [
+        [{**race, **each} for each in _combinations(group)] for race in races for group in groups
+    ]
 
     tried = _risks(model, woman, [[{}], *alone, *by_race])
     spans = [_span(risks) for risks in tried[1 : len(names) + 1]]
@@ -59,9 +61,9 @@ def open_questions(model: RiskModel, woman: Women) -> tuple[tuple[Question, ...]
     return tuple(questions), _span(np.concatenate([*tried, *_risks(model, woman, [extremes])]))
 
 
-def _combinations(names: list[str]) -> list[dict[str, float | str | None]]:
-    probes = itertools.product(*(patient.FIELDS[name].probes for name in names))
-    return [dict(zip(names, answers, strict=True)) for answers in probes]
+def _combinations(names: list[str]) -> list[Changes]:
+    probes: list[Sequence[Answer]] = [patient.FIELDS[name].probes for name in names]
+    return [dict(zip(names, answers, strict=True)) for answers in itertools.product(*probes)]
 
 
 def _risks(model: RiskModel, woman: Women, lists: list[list[Changes]]) -> list[Floats]:

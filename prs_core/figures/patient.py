@@ -42,7 +42,7 @@ def five_year_chart(results: Sequence[ModelResult], threshold: float) -> Figure:
         "marker": {"symbol": "diamond", "size": 10, "color": "#FFF", "line": _stroke("#333", 1.5)},
         "hovertemplate": "Average woman: %{x:.2%}<extra></extra>",
     }
-    traces = [hers, average]
+    traces: list[Spec] = [hers, average]
     ranged = [
         (label, r.score_range) for label, r in zip(labels, risks, strict=True) if r.score_range
     ]

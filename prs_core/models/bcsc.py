@@ -22,7 +22,7 @@ def _rates() -> tuple[Floats, Floats, Floats]:
     """Invasive cancer, DCIS and other deaths per woman-year: (ages, races) each."""
     table, age = data.table("bcsc/v2_rates").set_index("race").loc[list(_RACES)], _AGES[:, None]
     invasive, dcis = (
-        sum(table[f"{outcome}_c{power}"].to_numpy() * age**power for power in range(4))
+        np.sum([table[f"{outcome}_c{power}"].to_numpy() * age**power for power in range(4)], axis=0)
         for outcome in ("invasive", "dcis")
     )
     death = table["mortality_scale"].to_numpy() * np.exp(table["mortality_slope"].to_numpy() * age)

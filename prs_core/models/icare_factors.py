@@ -164,8 +164,8 @@ def moments(women: Women, model: Model) -> Floats:
     averaged = per_10_cm * _HEIGHT_MEAN + (per_10_cm * _HEIGHT_SD) ** 2 / 2
     result = np.exp(np.where(np.isnan(height), averaged, per_10_cm * height))
     for names in _IN_BOTH + _BLOCKS[model]:
-        levels = [_level_of(women, model, name) for name in names]
-        result *= _block_moments(model, names)[(slice(None), *levels)]
+        levels = tuple(_level_of(women, model, name) for name in names)
+        result *= np.moveaxis(_block_moments(model, names), 0, -1)[levels].T
     return result
 
 

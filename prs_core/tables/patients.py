@@ -89,7 +89,7 @@ def type_patients(
 
 
 def _with_ethnicity(table: Table) -> Table:
-    """US tables often give Hispanic origin in a column beside race. For the models it comes first."""
+    """US tables often give Hispanic origin beside race. For the models it comes first."""
     rest = replace(table.sheet, cells=table.sheet.cells[table.unused])
     origin = type_columns(rest, [_HISPANIC]) if table.unused else None
     if origin is None or not origin.columns or pd.isna(origin.columns["hispanic"]).all():

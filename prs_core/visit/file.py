@@ -3,7 +3,7 @@
 import datetime
 import json
 import secrets
-from dataclasses import fields
+from dataclasses import fields, replace
 from typing import Annotated, Any, Literal
 
 import pydantic
@@ -82,7 +82,7 @@ def read_visit(source: Source) -> Visit:
     except InputError as error:
         raise VisitError(f"{name} is damaged: {error}") from None
     inputs = {field.name: getattr(saved, field.name) for field in fields(Visit)}
-    return Visit(**inputs | {"history": history})
+    return replace(Visit(**inputs), history=history)
 
 
 def _check_version(name: str, text: str) -> None:
