@@ -9,7 +9,8 @@ from pages.common.display import literal
 from pages.common.genotype_inputs import scored_people
 from pages.common.hosting import mode
 from pages.common.uploads import Picked, pick_files
-from prs_core.assessment.concordance import THRESHOLD, concordance
+from prs_core.assessment import THRESHOLD
+from prs_core.assessment.concordance import concordance
 from prs_core.figures import cohort as figures
 from prs_core.pedigree.columns import Families
 from prs_core.pedigree.formats import read_families

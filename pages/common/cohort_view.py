@@ -13,7 +13,8 @@ from pages.common import cohort_state, display, visit_bar
 from pages.common.cohort_state import Opened, kept
 from pages.common.display import literal
 from prs_core.arrays import Flags
-from prs_core.assessment.concordance import THRESHOLD, checked_threshold
+from prs_core.assessment import THRESHOLD
+from prs_core.assessment.concordance import checked_threshold
 from prs_core.figures.cohort import flow_chart, looks_of
 from prs_core.figures.validation import metric_forest
 from prs_core.reports import cohort_text

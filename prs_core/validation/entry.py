@@ -6,7 +6,7 @@ from typing import Any
 
 import pandas as pd
 
-from prs_core.assessment.concordance import THRESHOLD
+from prs_core.assessment import THRESHOLD
 from prs_core.progress import Progress, part, silent
 from prs_core.sources import Source, Upload
 from prs_core.tables import Sheet, TableSource

@@ -9,7 +9,7 @@ import pandas as pd
 from prs_core.arrays import Floats
 from prs_core.errors import TableError
 from prs_core.fields import YES_NO, Choice, Field, Number, Text, patient, simplify
-from prs_core.fields.kinds import UNKNOWN_WORDS
+from prs_core.fields.kinds import means_unknown
 from prs_core.tables import Sheet, Table, TableSource, match_headings, read_sheet, type_columns
 from prs_core.tables.cells import Codes
 from prs_core.tables.patients import is_bcra, type_patients
@@ -146,7 +146,7 @@ def codes_of(table: Table, name: str) -> list[Code]:
 
 def _meaning(declared: Field, text: str) -> str | None:
     if isinstance(declared, Choice):
-        return declared.value_of(text) or ("unknown" if simplify(text) in UNKNOWN_WORDS else None)
+        return declared.value_of(text) or ("unknown" if means_unknown(text) else None)
     return text if text.lstrip("-").replace(".", "", 1).isdigit() else None
 
 

@@ -9,8 +9,8 @@ import pandas as pd
 
 from prs_core.arrays import Flags, Floats, Integers
 from prs_core.errors import TableError
-from prs_core.fields import Choice, Number, Option, Text, simplify
-from prs_core.fields.kinds import UNKNOWN_WORDS
+from prs_core.fields import Choice, Number, Option, Text
+from prs_core.fields.kinds import means_unknown
 from prs_core.tables import Table
 from prs_core.validation.follow_up import FollowUp
 
@@ -138,9 +138,7 @@ def categories(cells: pd.Series | np.ndarray) -> pd.Categorical:
     place, distinct = pd.factorize(cells)
     first_spelling: dict[str, str] = {}
     names = [
-        None
-        if simplify(text) in UNKNOWN_WORDS
-        else first_spelling.setdefault(_spelling(text), text)
+        None if means_unknown(text) else first_spelling.setdefault(_spelling(text), text)
         for text in map(str, distinct)
     ]
     ordered = sorted(first_spelling.values(), key=lambda name: name.casefold())

@@ -7,7 +7,8 @@ import numpy as np
 import pandas as pd
 
 from prs_core.arrays import Flags, Floats, Integers
-from prs_core.assessment.concordance import THRESHOLD, checked_threshold
+from prs_core.assessment import THRESHOLD
+from prs_core.assessment.concordance import checked_threshold
 from prs_core.errors import InputError, TooLargeError
 from prs_core.validation.outcomes import Outcomes
 
