@@ -1,6 +1,7 @@
 """A user's file, whether it lies on disk or was uploaded into memory."""
 
 import io
+import logging
 import os
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -50,4 +51,5 @@ def decode(data: bytes) -> str:
     """Text as editors and spreadsheets save it: by its byte-order mark, UTF-8 or Windows-1252."""
     from bs4 import UnicodeDammit
 
+    logging.getLogger("bs4").setLevel(logging.ERROR)  # a file that is not text gets our own message
     return UnicodeDammit(data, user_encodings=["utf-8", "windows-1252"]).unicode_markup or ""

@@ -3,10 +3,9 @@
 import csv
 import io
 import itertools
-import zipfile
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any, TypeAlias
+from typing import Any, TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -18,17 +17,14 @@ from prs_core.arrays import Integers
 from prs_core.errors import TableError, TooLargeError
 from prs_core.fields import Field
 from prs_core.sources import Source, decode, name_of, read_bytes
+from prs_core.tables import workbooks
 from prs_core.tables.headings import heading_row
 from prs_core.wording import counted, listing
-
-if TYPE_CHECKING:
-    from python_calamine import CalamineWorkbook
 
 LIMIT_MB = 1000
 LIMIT_COLUMNS = 20_000
 _ROWS_ABOVE_HEADINGS = 50
 _SEPARATORS = ",;\t|"
-_WORKBOOK_STARTS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 
 TableSource: TypeAlias = Source | pd.DataFrame
 
@@ -51,7 +47,7 @@ def read_sheet(
         _refuse_repeats("The table", [str(heading) for heading in source.columns])
         return Sheet("The table", source.rename(columns=str))
     name, data = name_of(source), read_bytes(source, limit_mb=LIMIT_MB)
-    if data.startswith(_WORKBOOK_STARTS):
+    if workbooks.is_one(data):
         return _read_workbook(name, data, fields, sheet)
     return _read_text(name, decode(data).encode(), fields)
 
@@ -59,9 +55,7 @@ def read_sheet(
 def sheet_names(source: Source) -> list[str]:
     """The sheets of a workbook; none for a text file."""
     data = read_bytes(source, limit_mb=LIMIT_MB)
-    if not data.startswith(_WORKBOOK_STARTS):
-        return []
-    return _open_workbook(name_of(source), data).sheet_names
+    return workbooks.sheet_names(name_of(source), data) if workbooks.is_one(data) else []
 
 
 def _read_text(name: str, data: bytes, fields: Sequence[Field]) -> Sheet:
@@ -150,41 +144,8 @@ def _parse(
     return table.slice(above).columns, numbers[above:]
 
 
-def _open_workbook(name: str, data: bytes) -> "CalamineWorkbook":
-    from python_calamine import CalamineError, CalamineWorkbook
-
-    try:
-        if data.startswith(b"PK"):
-            members = zipfile.ZipFile(io.BytesIO(data)).infolist()
-            if sum(member.file_size for member in members) > LIMIT_MB * 1_000_000:
-                raise TooLargeError(f"{name} unpacks to over {LIMIT_MB:,} MB. Save it as CSV.")
-        return CalamineWorkbook.from_filelike(io.BytesIO(data))
-    except (CalamineError, zipfile.BadZipFile):
-        raise _damaged(name) from None
-
-
-def _damaged(name: str) -> TableError:
-    return TableError(
-        f"{name} cannot be read as a workbook: it is damaged, has a password or is another "
-        "kind of file. Save it again as .xlsx or CSV."
-    )
-
-
 def _read_workbook(name: str, data: bytes, fields: Sequence[Field], wanted: str | None) -> Sheet:
-    from python_calamine import CalamineError
-
-    book = _open_workbook(name, data)
-    if wanted is not None and wanted not in book.sheet_names:
-        raise TableError(f"{name} has no sheet “{wanted}”, only {listing(book.sheet_names)}.")
-    try:
-        sheets = {
-            title: book.get_sheet_by_name(title, load_merged_cells=False).to_python(
-                skip_empty_area=False
-            )
-            for title in ([wanted] if wanted else book.sheet_names)
-        }
-    except CalamineError:
-        raise _damaged(name) from None
+    sheets = workbooks.rows_by_sheet(name, data, wanted)
     found = {
         title: heading_row([list(map(_text, row)) for row in rows[:_ROWS_ABOVE_HEADINGS]], fields)
         for title, rows in sheets.items()

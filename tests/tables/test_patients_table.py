@@ -14,7 +14,7 @@ from pandas.testing import assert_frame_equal
 from prs_core.errors import InputError, TableError, TooLargeError
 from prs_core.fields import Number, patient
 from prs_core.sources import Upload
-from prs_core.tables import csv_bytes, read_sheet, read_table, sheets
+from prs_core.tables import csv_bytes, read_sheet, read_table, sheets, workbooks
 from prs_core.tables.patients import patients_sheet, read_patients, type_patients
 
 ROWS = [
@@ -189,8 +189,17 @@ def test_limits(monkeypatch):
     monkeypatch.setattr(sheets, "LIMIT_MB", 1)
     with pytest.raises(TooLargeError, match="larger than 1 MB"):
         read(saved() + b"\n" * 1_000_000)
+    monkeypatch.setattr(workbooks, "LIMIT_UNPACKED_MB", 1)
     with pytest.raises(TooLargeError, match="unpacks to over 1 MB"):
         read(workbook(A=[ROWS[0], *([str(n) + "x" * 30_000] for n in range(40))]))
+
+
+def test_a_stray_cell_far_out_is_refused_before_it_takes_the_memory():
+    book, stream = openpyxl.Workbook(), io.BytesIO()
+    book.active["A1"] = book.active["XFD1048576"] = "id"
+    book.save(stream)
+    with pytest.raises(TooLargeError, match="reaches cell XFD1048576"):
+        read(stream.getvalue())
 
 
 def test_no_heading_or_spelling_is_declared_twice():
@@ -202,10 +211,12 @@ def test_no_heading_or_spelling_is_declared_twice():
                 assert field.value_of(spelling) == option.value
 
 
-@given(st.lists(st.tuples(st.integers(0, 150), st.binary(max_size=4)), max_size=5))
-def test_a_mangled_file_is_read_or_refused_in_our_own_words(edits):
-    data = bytearray(saved())
-    for place, replacement in edits:
+@pytest.mark.parametrize("kind", ["Windows", "workbook"])
+@given(st.lists(st.tuples(st.floats(0, 1), st.binary(max_size=4)), max_size=5))
+def test_a_mangled_file_is_read_or_refused_in_our_own_words(kind, edits):
+    data = bytearray(SAME[kind])
+    for share, replacement in edits:
+        place = int(share * len(data))
         data[place : place + 2] = replacement
     try:
         table = read(bytes(data))

@@ -1,0 +1,75 @@
+"""Opening a workbook, within limits: it is unpacked and held whole."""
+
+import io
+import re
+import zipfile
+import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import TYPE_CHECKING, Any
+
+from prs_core.errors import InputError, TableError, TooLargeError
+from prs_core.wording import listing
+
+if TYPE_CHECKING:
+    from python_calamine import CalamineWorkbook
+
+LIMIT_UNPACKED_MB = 1000
+LIMIT_CELLS = 30_000_000
+_ZIP, _XLS = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
+_DAMAGED_ZIP = (zipfile.BadZipFile, zlib.error, EOFError, OSError, RuntimeError, ValueError)
+_LAST_CELL = re.compile(rb'<(?:\w+:)?dimension ref="\w+:([A-Z]{1,3})(\d{1,7})"')
+
+
+def is_one(data: bytes) -> bool:
+    """Whether the file begins as an .xlsx, .ods or .xls file does."""
+    return data.startswith((_ZIP, _XLS))
+
+
+def sheet_names(name: str, data: bytes) -> list[str]:
+    """The titles of its sheets."""
+    with _opened(name, data) as book:
+        return book.sheet_names
+
+
+def rows_by_sheet(name: str, data: bytes, wanted: str | None) -> dict[str, list[list[Any]]]:
+    """The cells of the sheet that is wanted, or of all, counted from A1."""
+    with _opened(name, data) as book:
+        if wanted is not None and wanted not in book.sheet_names:
+            raise TableError(f"{name} has no sheet “{wanted}”, only {listing(book.sheet_names)}.")
+        titles = [wanted] if wanted else book.sheet_names
+        sheets = {title: book.get_sheet_by_name(title, load_merged_cells=False) for title in titles}
+        return {title: sheet.to_python(skip_empty_area=False) for title, sheet in sheets.items()}
+
+
+@contextmanager
+def _opened(name: str, data: bytes) -> Iterator["CalamineWorkbook"]:
+    from python_calamine import CalamineError, CalamineWorkbook
+
+    try:
+        if data.startswith(_ZIP):
+            _check_size(name, zipfile.ZipFile(io.BytesIO(data)))
+        yield CalamineWorkbook.from_filelike(io.BytesIO(data))
+    except InputError:
+        raise
+    except (CalamineError, *_DAMAGED_ZIP):
+        raise TableError(
+            f"{name} cannot be read as a workbook: it is damaged, has a password or is another "
+            "kind of file. Save it again as .xlsx or CSV."
+        ) from None
+
+
+def _check_size(name: str, archive: zipfile.ZipFile) -> None:
+    if sum(member.file_size for member in archive.infolist()) > LIMIT_UNPACKED_MB * 1_000_000:
+        raise TooLargeError(f"{name} unpacks to over {LIMIT_UNPACKED_MB:,} MB. Save it as CSV.")
+    # Every cell up to the last is held, so one stray cell far out would take all the memory.
+    for member in archive.namelist():
+        with archive.open(member) as stream:
+            last = _LAST_CELL.search(stream.read(4096))
+        if last:
+            columns = sum((letter - 64) * 26**place for place, letter in enumerate(last[1][::-1]))
+            if columns * int(last[2]) > LIMIT_CELLS:
+                raise TooLargeError(
+                    f"{name} has a sheet that reaches cell {(last[1] + last[2]).decode()}, which "
+                    f"is over {LIMIT_CELLS:,} cells. Delete stray cells, or save it as CSV."
+                )
