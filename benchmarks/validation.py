@@ -48,7 +48,7 @@ def study_of(table):
 def statistics(study):
     """O/E, AUC, TPR and FPR with intervals in every group, and every test of AUC."""
     risks = RiskValidation(study, Settings(replicates=REPLICATES))
-    return risks.resampled().metrics, risks.comparisons
+    return risks.resampled().metrics(Settings.threshold), risks.comparisons
 
 
 def scikit_learn_loop(study, groups):
@@ -73,7 +73,7 @@ def scikit_learn_loop(study, groups):
 
 def one_interval(risk, case):
     everyone = [Sample(np.arange(len(case)), np.ones(len(case)))]
-    draws = bootstrap([risk], case, everyone, threshold=0, replicates=REPLICATES, seed=0)
+    draws = bootstrap([risk], case, everyone, replicates=REPLICATES, seed=0)
     return percentile_interval(draws["auc"][0, 0])
 
 

@@ -35,7 +35,7 @@ def example_inputs(size: int, place: DeltaGenerator) -> Inputs:
             progress(0.05, "Simulating women and their outcomes")
             example = simulate_cohort(size, seed=1)
             progress(0.1, "Simulating their genotypes")
-            scored = score_genotypes(example.genotype_files(), progress=part(progress, 0.4, 0.85))
+            scored = score_genotypes(example.genotype_files(), progress=part(progress, 0.6, 0.85))
             progress(0.85, "Simulating their families")
             return size, cohort_sheet(example.table_file()), Layout(), scored, example.families()
 
@@ -52,7 +52,7 @@ def offer_example() -> None:
         size = st.segmented_control(
             "Women in the example",
             EXAMPLE_SIZES,
-            default=min(20_000, max(EXAMPLE_SIZES)),
+            default=EXAMPLE_SIZES[0],
             required=True,
             format_func="{:,}".format,
         )

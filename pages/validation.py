@@ -16,6 +16,7 @@ from prs_core.validation.study import Settings
 
 
 def chosen_plan(view: View) -> Plan:
+    """All but the threshold, which must not start an analysis anew."""
     cohort, columns = view.opened.cohort, view.opened.cohort.columns
 
     def kept(name: str) -> dict[str, Any]:
@@ -45,7 +46,7 @@ def chosen_plan(view: View) -> Plan:
         )
     mode.check_demo_limit(replicates, "bootstrap replicates")
     share = None if prevalence is None else prevalence / 100
-    return Plan(Settings(view.threshold, replicates, seed, share), models, by, adjust)
+    return Plan(Settings(replicates=replicates, seed=seed, prevalence=share), models, by, adjust)
 
 
 def analysis_for(name: str, view: View, plan: Plan) -> Analysis:
@@ -55,18 +56,18 @@ def analysis_for(name: str, view: View, plan: Plan) -> Analysis:
 def risk_models(view: View, plan: Plan) -> None:
     # What only the scores use is left out, so that changing it repeats no bootstrap.
     plan = replace(plan, adjust=(), settings=replace(plan.settings, prevalence=None))
-    cohort_risks.show(view, analysis_for("risk-analysis", view, plan))
+    cohort_risks.show(view, analysis_for("risk-analysis", view, plan), strip)
 
 
 def scores(view: View, plan: Plan) -> None:
-    plan = replace(plan, models=(), settings=replace(plan.settings, threshold=Settings.threshold))
-    cohort_scores.show(view, analysis_for("score-analysis", view, plan))
+    cohort_scores.show(view, analysis_for("score-analysis", view, replace(plan, models=())))
 
 
 def report(view: View, plan: Plan) -> None:
     from prs_core.reports.validation import tables_archive, validation_report
 
     st.markdown("Everything on these screens, for the women and the settings chosen here.")
+    plan = replace(plan, settings=replace(plan.settings, threshold=view.threshold))
     asked = cohort_state.key("report-asked")
     if st.session_state.get(asked) != (view.identity, plan):
         if not st.button("Prepare the report", type="primary"):

@@ -8,6 +8,7 @@ from prs_core.errors import InputError
 if TYPE_CHECKING:
     from prs_core.api import absolute_risk, assess, band_risks, concordance, score
     from prs_core.reports.training import output_files as training_files
+    from prs_core.simulation.cohort import simulate_cohort
     from prs_core.training.run import train
     from prs_core.training.settings import Settings as TrainingSettings
     from prs_core.validation.entry import validate
@@ -21,6 +22,7 @@ __all__ = [
     "band_risks",
     "concordance",
     "score",
+    "simulate_cohort",
     "train",
     "training_files",
     "validate",
@@ -28,6 +30,7 @@ __all__ = [
 
 _OUTSIDE_API = {
     "TrainingSettings": ("training.settings", "Settings"),
+    "simulate_cohort": ("simulation.cohort", "simulate_cohort"),
     "train": ("training.run", "train"),
     "training_files": ("reports.training", "output_files"),
     "validate": ("validation.entry", "validate"),

@@ -101,13 +101,7 @@ def _columns(sheet: Sheet, guess: Layout, serial: str) -> Layout:
         **kept(f"{serial}-scores"),
     )
     assess = own.toggle("Apply our models too", value=True, **kept(f"{serial}-assess"))
-    whole = who.checkbox(
-        "This is a whole cohort, however many cases it has",
-        help="Otherwise a table with far more cases than any model predicts is read as a "
-        "case-control sample.",
-        **kept(f"{serial}-whole"),
-    )
-    return Layout(assess, tuple(risks), tuple(scores), headings, whole_cohort=whole)
+    return Layout(assess, tuple(risks), tuple(scores), headings)
 
 
 def _codes(table: Table, serial: str) -> dict[str, dict[str, str | None]] | None:

@@ -1,6 +1,10 @@
 """The validation screen's tabs on risk models."""
 
+from functools import partial
+
+import pandas as pd
 import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
 
 from pages.common import cohort_view, display
 from pages.common.cohort_view import View
@@ -12,7 +16,6 @@ from prs_core.validation.analysis import Analysis
 from prs_core.validation.columns import column_label
 from prs_core.validation.curves import risk_cuts
 from prs_core.validation.metrics import EVERYONE
-from prs_core.validation.resampled import Resampled
 from prs_core.validation.review import group_label
 from prs_core.validation.risks import RiskValidation
 from prs_core.wording import listing, threshold_percent
@@ -20,42 +23,63 @@ from prs_core.wording import listing, threshold_percent
 _UNDEFINED = "This cannot be drawn for these women: there are no cases, or nobody reached 5 years."
 
 
-def show(view: View, analysis: Analysis) -> None:
-    """The finding, then a tab for each question."""
+_AT_ONCE = 10**8
+"""Women x models x replicates up to which the intervals are not worth drawing the screen twice."""
+
+
+def show(view: View, analysis: Analysis, status: DeltaGenerator) -> None:
+    """The finding, then a tab for each question. `status` shows that intervals are to follow."""
     risks = analysis.risks
     if risks is None:
         st.info("Choose at least one model under Settings.")
         return
-    cohort_view.finding(cohort_text.risk_finding(_resampled(risks).metrics, view.cohort.labels))
+    risks.move_threshold(view.threshold)
+    waiting: list[str] = []
+    overall = _metrics(risks, EVERYONE, waiting)
+    cohort_view.finding(cohort_text.risk_finding(overall, view.cohort.labels))
     for note in analysis.models_left_out:
         st.caption(literal(note))
     parts = {
-        "Overall": _overall,
+        "Overall": partial(_overall, rows=overall),
         "Calibration": _calibration,
         "Discrimination": _discrimination,
-        "By group": _by_group,
-        "Usefulness": _usefulness,
+        "By group": partial(_by_group, waiting=waiting),
+        "Usefulness": partial(_usefulness, overall=overall),
         "Who counts": lambda view, _: cohort_view.who_counts(view, analysis.risk_design),
     }
     if not risks.everyone.calibrated:
         del parts["Calibration"]
     cohort_view.tabs(parts, view.key("risk-tab"), view, risks)
+    if waiting:
+        with status.container(width=240), display.progress_bar() as progress:
+            for grouping in waiting:
+                risks.resampled(grouping, lambda done, _: progress(done, "Intervals to follow"))
+        st.rerun()
 
 
-def _resampled(risks: RiskValidation, grouping: str = EVERYONE) -> Resampled:
+def _metrics(risks: RiskValidation, grouping: str, waiting: list[str]) -> pd.DataFrame:
+    """With intervals if they are quick to get; otherwise the grouping joins those `waiting`."""
+    work = len(risks.study) * len(risks.study.predictors) * risks.settings.replicates
+    if work <= _AT_ONCE or risks.is_resampled(grouping):
+        return risks.resampled(grouping).metrics(risks.settings.threshold)
+    waiting.append(grouping)
+    return risks.estimated(grouping).metrics(risks.settings.threshold)
+
+
+def _tests(risks: RiskValidation, grouping: str) -> pd.DataFrame:
     with display.progress_bar() as progress:
-        return risks.resampled(grouping, progress)
+        return risks.resampled(grouping, progress).comparisons
 
 
-def _overall(view: View, risks: RiskValidation) -> None:
-    cohort, rows = view.cohort, _resampled(risks).metrics
+def _overall(view: View, risks: RiskValidation, rows: pd.DataFrame) -> None:
+    cohort = view.cohort
     cohort_view.text_table(cohort_text.side_by_side(rows, cohort_text.RISK_METRICS, cohort.labels))
     st.caption(cohort_text.reading_guide(view.threshold))
     rows = rows.assign(label=rows["model"].map(cohort.labels))
     for column, metric in zip(st.columns(2), ("auc", "observed_expected"), strict=True):
         with column:
             cohort_view.forest(view, rows, metric)
-    cohort_view.download(rows.drop(columns="label"), cohort, "metrics")
+    cohort_view.download(rows.drop(columns="label"), cohort, "risk_metrics")
     box = cohort_view.on_request("Further statistics", view.key("further-risks"))
     if box.open:
         with box:
@@ -103,14 +127,14 @@ def _discrimination(view: View, risks: RiskValidation) -> None:
     if len(risks.study.predictors) > 1:
         st.subheader("Do the models' AUCs differ?")
         grouping = next(each.grouping for each in risks.groups if each.name == group)
-        tests = _resampled(risks, grouping).comparisons.query("between == 'models'")
+        tests = _tests(risks, grouping).query("between == 'models'")
         tests = tests[tests["within"] == group].sort_values("p")
         cohort_view.summary(
             tests, view.cohort, "model_comparisons", without=("between", "within", "method")
         )
 
 
-def _by_group(view: View, risks: RiskValidation) -> None:
+def _by_group(view: View, risks: RiskValidation, waiting: list[str]) -> None:
     if not risks.groupings:
         st.caption("Choose the columns to group by under Settings.")
         return
@@ -119,8 +143,7 @@ def _by_group(view: View, risks: RiskValidation) -> None:
     grouping = choices.selectbox(
         "Group by", risks.groupings, format_func=column_label, width=320, key=view.key("by")
     )
-    resampled = _resampled(risks, grouping)
-    rows = cohort_text.in_grouping(resampled.metrics, grouping)
+    rows = cohort_text.in_grouping(_metrics(risks, grouping, waiting), grouping)
     offered = [name for name in cohort_text.RISK_METRICS if (rows["metric"] == name).any()]
     metric = choices.segmented_control(
         "Statistic",
@@ -136,13 +159,14 @@ def _by_group(view: View, risks: RiskValidation) -> None:
         cohort_view.text_table(cohort_text.side_by_side(rows, offered, cohort.labels))
         cohort_view.download(rows.drop(columns="label"), cohort, "group_metrics")
     box = cohort_view.on_request("Do the groups' AUCs differ?", view.key("group-tests"))
-    if box.open and len(tests := resampled.comparisons):
+    if box.open:
         with box:
-            tests = tests[tests["between"] == "groups"]
+            tests = _tests(risks, grouping)
+            tests = tests[tests["between"] == "groups"] if len(tests) else tests
             cohort_view.summary(tests, cohort, "group_comparisons", without=("between", "method"))
 
 
-def _usefulness(view: View, risks: RiskValidation) -> None:
+def _usefulness(view: View, risks: RiskValidation, overall: pd.DataFrame) -> None:
     cohort = view.cohort
     if len(benefits := risks.curve("decision_curve")):
         figure = figures.decision_curves(benefits, looks_of(cohort), view.threshold)
@@ -150,7 +174,7 @@ def _usefulness(view: View, risks: RiskValidation) -> None:
         st.caption("A model helps at the thresholds where its curve lies above both grey lines.")
         cohort_view.download(benefits, cohort, "decision_curve")
         with st.expander("Brier scores"):
-            brier = _resampled(risks).metrics.query("metric == 'brier'")
+            brier = overall.query("metric == 'brier'")
             cohort_view.summary(brier, cohort, "brier", without=("group",))
     if len(moves := risks.curve("reclassification")):
         st.subheader("Reclassification")

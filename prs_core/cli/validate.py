@@ -35,9 +35,6 @@ def run(
     rule: Annotated[Names, _each("--rule", "NAME", "Apply a rule; mccarthy for all.")] = None,
     column: Annotated[Names, _each("--column", "FIELD=COL", "Name a field's column.")] = None,
     model: Annotated[Names, _each("--model", "KEY", "Compare only this model.")] = None,
-    whole_cohort: Annotated[
-        bool, typer.Option("--whole-cohort", help="Cases were not oversampled, however many.")
-    ] = False,
     sheet: Annotated[str | None, typer.Option(metavar="NAME", help="Of a workbook.")] = None,
     genotypes: Annotated[list[Path] | None, _each("--genotypes", "FILE", "Joined on id.")] = None,
     pedigrees: Annotated[Path | None, typer.Option(metavar="FILE", help="Joined on id.")] = None,
@@ -63,7 +60,6 @@ def run(
             scores=score or (),
             columns=dict(map(_field_and_heading, column or ())),
             joined=bool(genotypes or pedigrees),
-            whole_cohort=whole_cohort,
         )
         built = load_cohort(
             cells,
@@ -109,6 +105,13 @@ def _summarise(analysis: "Analysis", output: Path) -> None:
         left_out = "".join(f" {reason}: {count:,}." for reason, count in roll.counts().items())
         what = "In the cohort" if name == "cohort" else f"In the validation of {name}"
         common.tell(f"{what}: {roll.included.sum():,} of {len(roll.reason):,} rows.{left_out}")
+    # A misspelt heading would otherwise pass for an unknown answer.
+    if analysis.cohort.assessment and (unused := analysis.cohort.table.unused):
+        common.tell(f"Columns that none of our models reads: {', '.join(unused)[:600]}.")
+    for problem in analysis.cohort.table.problems:
+        common.tell(analysis.cohort.table.message(problem))
     for message in (*(join.summary for join in analysis.cohort.joins), *analysis.notes):
         common.tell(message)
+    if len(noted := analysis.tables()["metric_notes"]):
+        common.tell(f"Figures undefined or on few cases: {len(noted):,}; see metric_notes.csv.")
     common.tell(f"Wrote {output / 'report.html'} and its tables.")

@@ -66,7 +66,7 @@ class _Report:
         return table[table["group"] == EVERYONE] if len(table) else table
 
     def _risks(self, risks: RiskValidation) -> Iterator[Block]:
-        metrics, looks = risks.resampled().metrics, self.looks
+        metrics, looks = risks.resampled().metrics(self.threshold), self.looks
         everyone = metrics[metrics["group"] == EVERYONE]
         yield Heading("Risk models against outcomes")
         yield Text(words.risk_finding(metrics, self.labels))

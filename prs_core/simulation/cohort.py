@@ -55,15 +55,17 @@ class SimulatedCohort:
     seed: int
 
     def table_file(self) -> Upload:
+        """The table as a CSV file."""
         return Upload("synthetic-cohort.csv", csv_bytes(self.table))
 
     def genotype_files(self) -> list[Upload]:
-        """A PLINK fileset of PRS313's sites and the ancestry panel, which gives these scores."""
+        """A PLINK fileset of PRS313's sites, which gives these scores."""
         from prs_core.simulation.genotype_files import plink1_files
         from prs_core.simulation.genotypes import simulate_genotypes
 
         ids, ancestry = self.table["id"].tolist(), self.ancestry.tolist()
-        files = plink1_files(simulate_genotypes(ids, ancestry, seed=self.seed, z=self.z))
+        calls = simulate_genotypes(ids, ancestry, seed=self.seed, z=self.z, panel=False)
+        files = plink1_files(calls)
         return [Upload(f"synthetic-genotypes{ending}", data) for ending, data in files.items()]
 
     def families(self) -> "Families":
@@ -74,10 +76,10 @@ class SimulatedCohort:
         return simulate_families(self.table["id"].tolist(), ages, affected, seed=self.seed)
 
 
-def simulate_cohort(count: int, *, seed: int) -> SimulatedCohort:
+def simulate_cohort(count: int, *, seed: int = 0) -> SimulatedCohort:
     """The same `count` and `seed` always give the same cohort."""
-    if count < 1:
-        raise InputError("A simulated cohort needs at least one woman.")
+    if count < 1 or seed < 0:
+        raise InputError("A simulated cohort needs at least one woman, and a seed of 0 or more.")
     table = simulate_women(count, seed=seed)
     random = np.random.default_rng([seed, 1])
     women = Women.of(table["id"].to_numpy(), {n: table[n] for n in patient.FIELDS if n in table})

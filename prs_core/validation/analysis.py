@@ -11,7 +11,7 @@ from prs_core.assessment.concordance import concordance
 from prs_core.progress import Progress, part, silent
 from prs_core.validation import curves, design, flow, review
 from prs_core.validation.cohort import SYNTHETIC_NOTICE, Cohort, Roll
-from prs_core.validation.metrics import COLUMNS, labelled, stack
+from prs_core.validation.metrics import labelled, metric_files, stack
 from prs_core.validation.polygenic import PRS
 from prs_core.validation.risks import RiskValidation
 from prs_core.validation.scores import ScoreValidation, by_er_status
@@ -132,7 +132,7 @@ class Analysis:
                 progress(0.3 + 0.7 * done / len(steps), name.replace("_", " ").capitalize())
                 parts[name].append(compute())
             self._tables = {name: stack(each) for name, each in parts.items()}
-            self._tables["metrics"] = self._tables["metrics"].reindex(columns=COLUMNS)
+            self._tables |= metric_files(self._tables["metrics"])
             self._tables["concordance"] = parts["concordance"][0]
         return self._tables
 

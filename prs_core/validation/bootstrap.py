@@ -1,7 +1,8 @@
-"""One paired bootstrap of AUC, O/E, TPR and FPR for every model and group (McCarthy 2021).
+"""The bootstrap of AUC, O/E, TPR and FPR for every model and group (McCarthy 2021).
 
-A replicate gives each woman a Poisson(1) count, which all models and groups share. Each model's
-women are sorted once; one sweep in that order then serves every group and 128 replicates.
+A replicate gives each woman a Poisson(1) count. For AUC and O/E all models and groups share the
+counts: each model's women are sorted once, and one sweep in that order then serves every group and
+128 replicates. TPR and FPR are resampled apart, so that a new threshold needs no new sweep.
 """
 
 from collections.abc import Iterator, Sequence
@@ -12,13 +13,15 @@ from numpy.typing import NDArray
 from scipy.special import pdtr
 
 from prs_core.arrays import Flags, Floats, Integers
+from prs_core.assessment.concordance import at_or_above
 from prs_core.errors import UndefinedStatisticError
 from prs_core.progress import Progress, silent
 from prs_core.validation.estimate import Estimate, wald
 
-METRICS = ("auc", "observed_expected", "tpr", "fpr")
+METRICS = ("auc", "observed_expected")
 _BLOCK = 128
 _DRAWN_AT_ONCE = 512
+_POISSON = np.searchsorted(pdtr(np.arange(12), 1), (np.arange(2**16) + 0.5) / 2**16).astype("u1")
 
 
 @dataclass(frozen=True)
@@ -34,14 +37,15 @@ def resamples(women: int, replicates: int, seed: int) -> Iterator[NDArray[np.uin
 
     The first column of the first block is the cohort itself, and `replicates` more follow.
     """
-    poisson = np.searchsorted(pdtr(np.arange(12), 1), (np.arange(2**16) + 0.5) / 2**16)
-    table = poisson.astype(np.uint8)
+    if not replicates:
+        yield np.ones((women, 1), dtype=np.uint8)
+        return
     random = np.random.PCG64(seed)
     counts = np.empty((women, _BLOCK), dtype=np.uint8)
     for done in range(0, replicates + 1, _BLOCK):
         for start in range(0, women, _DRAWN_AT_ONCE):
             part = counts[start : start + _DRAWN_AT_ONCE].reshape(-1)
-            table.take(random.random_raw(len(part) // 4).view(np.uint16), out=part, mode="wrap")
+            _POISSON.take(random.random_raw(len(part) // 4).view(np.uint16), out=part, mode="wrap")
         if done == 0:
             counts[:, 0] = 1
         yield counts
@@ -79,7 +83,6 @@ def bootstrap(
     case: Flags,
     samples: Sequence[Sample],
     *,
-    threshold: float,
     replicates: int,
     seed: int,
     progress: Progress = silent,
@@ -96,22 +99,41 @@ def bootstrap(
     for counts in resamples(len(case), replicates, seed):
         progress(len(blocks) * _BLOCK / (replicates + 1), "Resampling")
         block = []
-        for women, risk, is_case in orders:
-            totals = np.zeros((4, len(samples), _BLOCK))
-            cut = np.searchsorted(risk, threshold)
-            sweep(women[:cut], risk[:cut], is_case[:cut], groups, weights, counts, totals)
-            below = totals.copy()
-            sweep(women[cut:], risk[cut:], is_case[cut:], groups, weights, counts, totals)
-            block.append(_metrics(totals, below))
+        for order in orders:
+            totals = np.zeros((4, len(samples), counts.shape[1]))
+            sweep(*order, groups, weights, counts, totals)
+            cases, controls, concordant, expected = totals
+            block.append([_ratio(concordant, cases * controls), _ratio(cases, expected)])
         blocks.append(np.stack(block, axis=1))
     return dict(zip(METRICS, np.concatenate(blocks, axis=-1)[..., : replicates + 1], strict=True))
 
 
-def _metrics(totals: Floats, below: Floats) -> Floats:
-    cases, controls, concordant, expected = totals
-    parts = np.array([concordant, cases, cases - below[0], controls - below[1]])
-    wholes = np.array([cases * controls, expected, cases, controls])
-    return np.divide(parts, wholes, out=np.full(parts.shape, np.nan), where=wholes > 0)
+def share_at_or_above(
+    risks: Sequence[Floats], sample: Sample, *, threshold: float, replicates: int, seed: int
+) -> Floats:
+    """The sample's weighted share at high risk, as an array of models by 1 + `replicates`.
+
+    Most women have the same weight, and the counts of n of them sum to one Poisson(n) count. So
+    only the others are drawn one by one.
+    """
+    rows, weight = sample.rows[sample.weight > 0], sample.weight[sample.weight > 0]
+    usual = np.median(weight) if len(weight) else 1.0
+    apart = weight != usual
+    high = np.array([at_or_above(risk[rows], threshold) for risk in risks])
+    members = np.vstack([high[:, apart], np.ones(apart.sum())]) * weight[apart]
+    blocks = [members @ counts for counts in resamples(int(apart.sum()), replicates, seed)]
+    sums = np.hstack(blocks)[:, : replicates + 1]
+    shares = []
+    for above, count in zip(sums[:-1], (high & ~apart).sum(axis=1), strict=True):
+        sizes = [count, (~apart).sum() - count]
+        drawn = np.random.default_rng([seed, 1]).poisson(sizes, (replicates, 2))
+        more, others = usual * np.vstack([sizes, drawn]).T
+        shares.append(_ratio(above + more, sums[-1] + more + others))
+    return np.minimum(shares, 1)
+
+
+def _ratio(part: Floats, whole: Floats) -> Floats:
+    return np.divide(part, whole, out=np.full(part.shape, np.nan), where=whole > 0)
 
 
 def _defined(draws: Floats) -> Floats:

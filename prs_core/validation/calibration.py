@@ -99,6 +99,8 @@ def odds_ratio_deciles(log_odds: Floats, case: Flags) -> pd.DataFrame:
     """
     require_both(case)
     controls = log_odds[~case]
+    if abs(controls.mean()) < 0.2 and abs(controls.std() - 1) < 0.1:
+        raise UndefinedStatisticError("It needs the raw score, and this one looks standardised.")
     decile = np.searchsorted(np.quantile(controls, np.arange(1, 10) / 10), log_odds, side="left")
     overall = logsumexp(controls) - np.log(len(controls))
     rows = []

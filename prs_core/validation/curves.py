@@ -112,3 +112,4 @@ KINDS: dict[str, Callable[[Followed, float], pd.DataFrame]] = {
     "incidence": _incidence,
     "reclassification": _reclassification,
 }
+AT_ANY_THRESHOLD = ("calibration", "roc")

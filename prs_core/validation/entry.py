@@ -60,7 +60,6 @@ def validate(
     rules: Sequence[str] = (),
     columns: Mapping[str, str] | None = None,
     models: Sequence[str] | None = None,
-    whole_cohort: bool = False,
     genotypes: Source | Sequence[Source] = (),
     pedigrees: TableSource | None = None,
 ) -> dict[str, pd.DataFrame]:
@@ -79,7 +78,6 @@ def validate(
         scores=_several(scores),
         columns=columns or {},
         joined=bool(files) or pedigrees is not None,
-        whole_cohort=whole_cohort,
     )
     loaded = load_cohort(sheet, layout, rules=_several(rules), genotypes=files, pedigrees=pedigrees)
     models, by = (None if names is None else _several(names) for names in (models, by))

@@ -1,16 +1,16 @@
 """From a typed table, with any genotypes and pedigrees, to a cohort."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
 
-from prs_core.arrays import Floats
 from prs_core.assessment.cohort import CohortAssessment, assess_cohort
 from prs_core.assessment.joining import Join, gather
 from prs_core.errors import TableError
+from prs_core.fields import simplify
 from prs_core.models.women import Women
 from prs_core.progress import Progress, silent
 from prs_core.tables import Sheet
@@ -19,16 +19,16 @@ from prs_core.validation.cohort import Cohort, Roll
 from prs_core.validation.columns import Columns
 from prs_core.validation.layout import Layout, own_columns, type_cohort
 from prs_core.validation.metrics import FEW_CASES, attempt, stack
-from prs_core.validation.outcomes import Outcomes, read_outcomes
+from prs_core.validation.outcomes import read_outcomes
 from prs_core.validation.polygenic import PRS, score_columns
-from prs_core.wording import percent
+from prs_core.wording import listing, percent
 
 if TYPE_CHECKING:
     from prs_core.pedigree.columns import Families
     from prs_core.scores.scoring import ScoredPeople
 
-# A 5-year incidence above this, and this many times every model's, suggests sampled cases.
-_SELECTED_INCIDENCE, _SELECTED_EXCESS = 0.10, 4
+_REMARKABLE_INCIDENCE = 0.10  # in 5 years; a screening cohort has under 2%
+_DEATH_HEADINGS = set(map(simplify, ("death", "died", "dead", "deceased", "vital status")))
 _FAMILY_UNREAD = (
     "A yes or no for family history only forms groups. The models need the number of affected "
     "first-degree relatives (first_degree_relatives), so they treat it as unknown."
@@ -74,7 +74,7 @@ def build_cohort(
             cohort = replace(cohort, columns=Columns(filled, relatives))
         elif "family_history" in table.columns and "first_degree_relatives" not in table.columns:
             cohort = replace(cohort, notes=(_FAMILY_UNREAD,))
-    return _with_design(cohort, layout.whole_cohort)
+    return replace(cohort, notes=(*cohort.notes, *_design_notes(cohort)))
 
 
 def _with_models(
@@ -113,41 +113,32 @@ def _with_models(
     )
 
 
-def _with_design(cohort: Cohort, whole: bool) -> Cohort:
-    """Recognise case-control data, and say what the design means for the figures."""
+def _design_notes(cohort: Cohort) -> Iterator[str]:
+    """What the design means for the figures. The columns alone decide which design it is."""
     outcomes = cohort.outcomes
     if outcomes is None:
-        return cohort
+        return
     followed = outcomes.take(cohort.roll.included & outcomes.recorded).follow_up
-    incidence = np.nan
-    if followed and not whole and followed.case.sum() >= FEW_CASES:
+    if followed is None:
+        lacking = [name for name in ("follow_up_years", "outcome") if name not in cohort.columns]
+        yield (
+            "Read as case-control data, which gets no O/E or other absolute calibration. If it is "
+            f"a followed cohort, say which column holds {listing(lacking)}: under Columns and "
+            f"codes, or with --column {lacking[0]}=HEADING."
+        )
+    elif followed.case.sum() >= FEW_CASES:
         incidence = attempt(followed.incidence, 0)[0].value
-    if _cases_were_selected(incidence, cohort.included(cohort.risks)):
-        note = (
-            f"The 5-year incidence would be {percent(incidence)}, over {_SELECTED_EXCESS} times "
-            "what any model predicts, so the table is read as a case-control sample: a case is a "
-            "cancer at any time, and there is no absolute calibration. If it is a whole cohort, "
-            "say so under Columns and codes, or with --whole-cohort."
-        )
-        return replace(cohort, outcomes=outcomes.as_case_control(), notes=(*cohort.notes, note))
-    return replace(cohort, notes=(*cohort.notes, *_notes(cohort, outcomes, incidence)))
-
-
-def _cases_were_selected(incidence: float, risks: Mapping[str, Floats]) -> bool:
-    means = [np.nanmean(risk) for risk in risks.values() if not np.isnan(risk).all()]
-    return bool(means) and incidence > max(_SELECTED_INCIDENCE, _SELECTED_EXCESS * max(means))
-
-
-def _notes(cohort: Cohort, outcomes: Outcomes, incidence: float) -> Iterator[str]:
-    if outcomes.follow_up is None:
+        if incidence > _REMARKABLE_INCIDENCE:
+            yield (
+                f"The 5-year incidence is {percent(incidence)}. If cases were sampled more than "
+                "controls, O/E means nothing: give the column case in place of follow-up and "
+                "outcome."
+            )
+    apart = [heading for heading in cohort.table.unused if simplify(heading) in _DEATH_HEADINGS]
+    if apart and followed is not None and not followed.death.any():
         yield (
-            "Case-control data: with no follow-up there is no absolute calibration. For a "
-            "followed cohort, give the columns follow_up_years and outcome."
-        )
-    elif incidence > _SELECTED_INCIDENCE:
-        yield (
-            f"The 5-year incidence is {percent(incidence)}. If cases were sampled more than "
-            "controls, give the column case in place of follow-up and outcome."
+            f"The column “{apart[0]}” is not read, so deaths count as losses to follow-up, which "
+            "raises O/E. Where a death ended her follow-up, write 2 or death as her outcome."
         )
     if "short-follow-up" in cohort.rules and (outcomes.recorded & ~outcomes.known).any():
         yield (

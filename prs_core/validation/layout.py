@@ -34,6 +34,8 @@ FIELDS = {field.name: field for field in (*patient.TABLE, *OWN_FIELDS)}
 _DECISIVE = {"id", "follow_up_years", "outcome", "case", "er_status"}
 MOST_COMPARED = 30
 _MOST_CODES = 40
+_SELDOM_BELOW, _SELDOM_ABOVE = 0.001, 0.25
+"""5-year risks so unusual that they more likely come from mixing percentages and proportions."""
 
 
 @dataclass(frozen=True)
@@ -48,8 +50,6 @@ class Layout:
     headings: Mapping[str, str | None] = field(default_factory=dict)
     """By field: the heading that she chose, or None to leave the field out."""
     codes: Mapping[str, Codes] = field(default_factory=dict)
-    whole_cohort: bool = False
-    """That cases were not oversampled, however many there are."""
 
 
 def named_layout(
@@ -59,7 +59,6 @@ def named_layout(
     scores: Sequence[str],
     columns: Mapping[str, str],
     joined: bool,
-    whole_cohort: bool,
 ) -> Layout:
     """The layout from names that a user typed. `columns` gives headings by field; "" for none.
 
@@ -69,7 +68,7 @@ def named_layout(
         raise TableError(f"There is no field “{unknown[0]}”. The fields are {', '.join(FIELDS)}.")
     headings = {name: find_heading(sheet, its) if its else None for name, its in columns.items()}
     assess = joined or not (risks or scores)
-    return Layout(assess, tuple(risks), tuple(scores), headings, whole_cohort=whole_cohort)
+    return Layout(assess, tuple(risks), tuple(scores), headings)
 
 
 def cohort_sheet(source: TableSource, *, sheet: str | None = None) -> Sheet:
@@ -181,14 +180,24 @@ def own_columns(sheet: Sheet, names: Sequence[str], *, risks: bool) -> dict[str,
 def _as_risks(sheet: Sheet, heading: str, values: Floats) -> Floats:
     """One risk above 1 puts the scale of the whole column in doubt, so no row is merely dropped."""
     cells = sheet.cells[heading]
-    if "%" in heading:
-        marked = cells.astype("string").str.endswith("%").fillna(False).to_numpy(bool)
-        values = np.where(marked, values, np.round(values / 100, 15))
+    marked = cells.astype("string").str.endswith("%").fillna(False).to_numpy(bool)
+    bare = ~marked & ~np.isnan(values)
+    if "%" in heading and bare.any():
+        # A workbook stores a cell that it shows as 1.8% as 0.018.
+        if values[bare].max() <= 1 and np.median(values[bare]) / 100 < _SELDOM_BELOW:
+            raise TableError(
+                f"{sheet.name}: the heading “{heading}” says percent, but its numbers look like "
+                "proportions. If 0.018 stands for 1.8%, take the % sign out of the heading. "
+                "Otherwise write % in each cell."
+            )
+        values = np.where(bare, np.round(values / 100, 15), values)
     wrong = (values < 0) | (values > 1)
+    if "%" not in heading and marked.any():
+        wrong |= bare & (values > max(_SELDOM_ABOVE, values[marked].max()))
     if wrong.any():
         raise TableError(
             f"{sheet.name}, row {cells.index[wrong.argmax()]}, column “{heading}” holds "
             f"“{cells.iloc[wrong.argmax()]}”: a risk is a proportion from 0 to 1, such as 0.018. "
-            "If the column is in percent, put a % sign in its heading."
+            "If the column is in percent, put a % sign in its heading or in every cell."
         )
     return values

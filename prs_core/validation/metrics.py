@@ -54,6 +54,13 @@ class Metrics:
         return pd.DataFrame(self._rows, columns=COLUMNS)
 
 
+def metric_files(metrics: pd.DataFrame) -> dict[str, pd.DataFrame]:
+    """`metrics` with only its eight fixed columns, and `metric_notes` for the rows with a note."""
+    metrics = metrics.reindex(columns=COLUMNS)
+    noted = metrics.loc[metrics["note"] != "", ["group", "model", "metric", "note"]]
+    return {"metrics": metrics.drop(columns="note"), "metric_notes": noted.reset_index(drop=True)}
+
+
 def stack(parts: Iterable[pd.DataFrame]) -> pd.DataFrame:
     """Tables of the same columns as one. None at all give an empty table."""
     filled = [part for part in parts if len(part)]

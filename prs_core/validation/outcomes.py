@@ -31,7 +31,11 @@ OUTCOME = Choice(
     "outcome",
     "Outcome",
     options=(
-        Option("none", "Neither", ("0", "no", "n", "false", "censored", "alive", "no cancer")),
+        Option(
+            "none",
+            "Neither",
+            ("0", "no", "n", "false", "censored", "alive", "no cancer", "control"),
+        ),
         Option("cancer", "Breast cancer", ("1", "yes", "y", "true", "case", "invasive")),
         Option("death", "Death", ("2", "dead", "died", "deceased")),
     ),
@@ -105,11 +109,6 @@ class Outcomes:
             self.er_status[rows],
         )
 
-    def as_case_control(self) -> "Outcomes":
-        """Without the follow-up: a case is then a cancer at any time."""
-        case = self.case if self.follow_up is None else self.follow_up.cancer
-        return Outcomes(case, self.recorded, None, self.subtype, self.er_status)
-
 
 def read_outcomes(table: Table) -> Outcomes | None:
     """The outcomes of a table typed with `FIELDS`, or None if it has none.
@@ -123,6 +122,7 @@ def read_outcomes(table: Table) -> Outcomes | None:
         follow_up = _follow_up(table)
         case, recorded = follow_up.case, pd.notna(columns[OUTCOME.name]) & (follow_up.time >= 0)
     elif CASE.name in columns:
+        _refuse_blank_controls(table, CASE.name, "no")
         case, recorded = columns[CASE.name] == "yes", pd.notna(columns[CASE.name])
     elif OUTCOME.name in columns:
         case, recorded = _outcome(table) == "cancer", pd.notna(columns[OUTCOME.name])
@@ -162,7 +162,18 @@ def _outcome(table: Table) -> pd.Categorical:
             f"{table.sheet.name}: by the column “{table.headings[OUTCOME.name]}” every woman had "
             "cancer or died. Code it 0 for neither, 1 for breast cancer and 2 for death."
         )
+    _refuse_blank_controls(table, OUTCOME.name, "none")
     return outcome
+
+
+def _refuse_blank_controls(table: Table, name: str, control: str) -> None:
+    """Leaving out the unknown would leave only the cases, and an O/E many times too high."""
+    column = table.columns[name]
+    if pd.isna(column).any() and pd.notna(column).any() and not (column == control).any():
+        raise TableError(
+            f"{table.sheet.name}: the column “{table.headings[name]}” is filled in only for the "
+            "cases. An empty cell means unknown, so write 0 for each woman without cancer."
+        )
 
 
 def _follow_up(table: Table) -> FollowUp:

@@ -9,10 +9,16 @@ import pandas as pd
 
 from prs_core.arrays import Floats, Integers
 from prs_core.progress import Progress
-from prs_core.validation.bootstrap import Sample, bootstrap, difference_test, percentile_interval
+from prs_core.validation.bootstrap import (
+    Sample,
+    bootstrap,
+    difference_test,
+    percentile_interval,
+    share_at_or_above,
+)
 from prs_core.validation.comparisons import Comparison, comparison_table
 from prs_core.validation.estimate import Estimate, require_both
-from prs_core.validation.metrics import Metrics
+from prs_core.validation.metrics import Metrics, stack
 from prs_core.validation.outcomes import Outcomes
 from prs_core.validation.study import UNKNOWN, Settings, Study, group_name
 from prs_core.validation.usefulness import brier
@@ -34,6 +40,16 @@ class Group:
     def cases(self) -> int:
         return int(self.outcomes.case.sum())
 
+    def checked(self, draws: Floats) -> Floats:
+        """The draws of a statistic, unless this group cannot give any."""
+        if self.outcomes.follow_up is not None:
+            self.outcomes.follow_up.require_horizon()
+        require_both(self.outcomes.case)
+        return draws
+
+    def interval(self, draws: Floats) -> Estimate:
+        return percentile_interval(self.checked(draws))
+
 
 class Resampled:
     """One run of the bootstrap. A group's figures do not depend on which others are in the run."""
@@ -41,39 +57,52 @@ class Resampled:
     def __init__(
         self, study: Study, groups: Sequence[Group], settings: Settings, progress: Progress
     ) -> None:
-        self.study, self.groups = study, groups
+        self.study, self.groups, self._settings = study, groups, settings
+        self._metrics: dict[float, pd.DataFrame] = {}
         self._draws = bootstrap(
             list(study.predictors.values()),
             study.outcomes.case,
             [Sample(group.rows, group.weight) for group in self.groups],
-            threshold=settings.threshold,
             replicates=settings.replicates,
             seed=settings.seed,
             progress=progress,
         )
 
-    def _drawn(self, metric: str, model: str, group: int) -> Floats:
-        outcomes = self.groups[group].outcomes
-        if outcomes.follow_up is not None:
-            outcomes.follow_up.require_horizon()
-        require_both(outcomes.case)
-        return self._draws[metric][list(self.study.predictors).index(model), group]
-
-    def _bootstrapped(self, metric: str, model: str, group: int) -> Estimate:
-        return percentile_interval(self._drawn(metric, model, group))
+    def metrics(self, threshold: float) -> pd.DataFrame:
+        """AUC, O/E, the Brier score, TPR and FPR. A new threshold repeats only the last two."""
+        if threshold not in self._metrics:
+            table = stack([self._at_any_threshold, self._rates(threshold)])
+            order = table.groupby(["group", "model"], sort=False).ngroup().argsort(kind="stable")
+            self._metrics = {threshold: table.iloc[order].reset_index(drop=True)}
+        return self._metrics[threshold]
 
     @cached_property
-    def metrics(self) -> pd.DataFrame:
-        """O/E, AUC, TPR and FPR with bootstrap intervals, and the Brier score."""
+    def _at_any_threshold(self) -> pd.DataFrame:
         table = Metrics()
         for number, group in enumerate(self.groups):
-            for model, risk in self.study.predictors.items():
+            for place, (model, risk) in enumerate(self.study.predictors.items()):
                 add = partial(table.add, group.name, model, n=len(group.rows), cases=group.cases)
-                for metric in self._draws:
+                for metric, draws in self._draws.items():
                     if group.calibrated or metric != "observed_expected":
-                        add(metric, partial(self._bootstrapped, metric, model, number))
+                        add(metric, partial(group.interval, draws[place, number]))
                 if group.calibrated and (follow_up := group.outcomes.follow_up):
                     add("brier", partial(brier, risk[group.rows], follow_up))
+        return table.frame()
+
+    def _rates(self, threshold: float) -> pd.DataFrame:
+        table, risks, settings = Metrics(), self.study.predictors, self._settings
+        for group in self.groups:
+            size = {"n": len(group.rows), "cases": group.cases}
+            for metric, side in (("tpr", group.outcomes.case), ("fpr", ~group.outcomes.case)):
+                shares = share_at_or_above(
+                    list(risks.values()),
+                    Sample(group.rows[side], group.weight[side]),
+                    threshold=threshold,
+                    replicates=settings.replicates,
+                    seed=settings.seed,
+                )
+                for model, draws in zip(risks, shares, strict=True):
+                    table.add(group.name, model, metric, partial(group.interval, draws), **size)
         return table.frame()
 
     @cached_property
@@ -81,8 +110,12 @@ class Resampled:
         """AUCs of each pair of models in each group, and of each pair of groups for each model."""
         return comparison_table(self._comparisons(), "bootstrap")
 
+    def _areas(self, model: str, group: int) -> Floats:
+        place = list(self.study.predictors).index(model)
+        return self.groups[group].checked(self._draws["auc"][place, group])
+
     def _gap(self, first: tuple[str, int], second: tuple[str, int]) -> Estimate:
-        return difference_test(self._drawn("auc", *first), self._drawn("auc", *second))
+        return difference_test(self._areas(*first), self._areas(*second))
 
     def _comparisons(self) -> Iterator[Comparison]:
         numbered = list(enumerate(self.groups))

@@ -1,6 +1,7 @@
 """Risk models against outcomes, all on the same women (McCarthy 2021)."""
 
 from collections.abc import Callable, Iterator
+from dataclasses import replace
 from functools import cached_property, partial
 from itertools import combinations
 
@@ -44,8 +45,15 @@ class RiskValidation:
         self.everyone = Group(
             EVERYONE, EVERYONE, np.arange(len(study)), outcomes, outcomes.weight, followed
         )
-        self._runs: dict[str | None, Resampled] = {}
+        self._runs: dict[tuple[str | None, int], Resampled] = {}
         self._curves: dict[tuple[str, str], pd.DataFrame] = {}
+
+    def move_threshold(self, threshold: float) -> None:
+        """Change the threshold, and keep all that does not depend on it."""
+        if threshold != self.settings.threshold:
+            self.settings = replace(self.settings, threshold=threshold)
+            kept = self._curves.items()
+            self._curves = {key: each for key, each in kept if key[0] in curves.AT_ANY_THRESHOLD}
 
     @cached_property
     def groups(self) -> list[Group]:
@@ -59,11 +67,23 @@ class RiskValidation:
 
     def resampled(self, grouping: str | None = None, progress: Progress = silent) -> Resampled:
         """The bootstrap of one column's groups, of `EVERYONE`, or by default of all in one pass."""
-        if grouping not in self._runs:
+        return self._run(grouping, self.settings.replicates, progress)
+
+    def is_resampled(self, grouping: str) -> bool:
+        """Whether `resampled` would answer at once."""
+        return (grouping, self.settings.replicates) in self._runs
+
+    def estimated(self, grouping: str) -> Resampled:
+        """The estimates of `resampled` without their intervals, in a fraction of its time."""
+        return self._run(grouping, 0, silent)
+
+    def _run(self, grouping: str | None, replicates: int, progress: Progress) -> Resampled:
+        if (grouping, replicates) not in self._runs:
             offered = [self.everyone] if grouping == EVERYONE else self.groups
             groups = [group for group in offered if grouping in (None, group.grouping)]
-            self._runs[grouping] = Resampled(self.study, groups, self.settings, progress)
-        return self._runs[grouping]
+            settings = replace(self.settings, replicates=replicates)
+            self._runs[grouping, replicates] = Resampled(self.study, groups, settings, progress)
+        return self._runs[grouping, replicates]
 
     @cached_property
     def further_metrics(self) -> pd.DataFrame:
@@ -84,7 +104,7 @@ class RiskValidation:
 
     @property
     def metrics(self) -> pd.DataFrame:
-        return stack([self.resampled().metrics, self.further_metrics])
+        return stack([self.resampled().metrics(self.settings.threshold), self.further_metrics])
 
     def _if_complete(self, compute: Callable[[], Estimate]) -> Estimate:
         if not self.study.outcomes.known.all():

@@ -132,7 +132,6 @@ class ScoreValidation:
             [score],
             outcomes.case,
             [Sample(rows, outcomes.weight[rows])],
-            threshold=np.inf,
             replicates=settings.replicates,
             seed=settings.seed,
         )

@@ -8,7 +8,13 @@ from sklearn.metrics import roc_auc_score
 
 from prs_core.errors import UndefinedStatisticError
 from prs_core.validation import association, calibration, discrimination
-from prs_core.validation.bootstrap import Sample, bootstrap, difference_test, resamples
+from prs_core.validation.bootstrap import (
+    Sample,
+    bootstrap,
+    difference_test,
+    resamples,
+    share_at_or_above,
+)
 from prs_core.validation.follow_up import FollowUp
 
 seeds = st.integers(0, 10_000)
@@ -29,7 +35,7 @@ def test_every_replicate_equals_scikit_learn_on_the_same_resample():
     case = random.random(300) < 0.2
     overlapping = np.arange(300), np.arange(0, 300, 2), np.arange(100, 200)
     samples = [Sample(rows, random.uniform(0.5, 2, len(rows))) for rows in overlapping]
-    draws = bootstrap(risks, case, samples, threshold=0.04, replicates=130, seed=7)
+    draws = bootstrap(risks, case, samples, replicates=130, seed=7)
     counts = np.hstack([block.copy() for block in resamples(300, 130, seed=7)])
     assert (counts[:, 0] == 1).all()
     for model, group, replicate in np.ndindex(2, 3, 131):
@@ -44,11 +50,24 @@ def test_every_replicate_equals_scikit_learn_on_the_same_resample():
             {
                 "auc": roc_auc_score(y, risk, sample_weight=weight),
                 "observed_expected": weight @ y / (drawn @ risk),
-                "tpr": np.average(risk[y] >= 0.04, weights=weight[y]),
-                "fpr": np.average(risk[~y] >= 0.04, weights=weight[~y]),
             },
             abs=1e-12,
         )
+
+
+@pytest.mark.parametrize("unusual", [0, 0.2, 1])
+def test_a_share_is_spread_as_if_each_woman_were_drawn(unusual):
+    random = np.random.default_rng(4)
+    risk = random.integers(1, 9, 400) / 100
+    weight = np.where(random.random(400) < unusual, random.choice(9, 400) / 2, 1.3)
+    sample = Sample(np.arange(400), weight)
+    [draws] = share_at_or_above([risk], sample, threshold=0.06, replicates=8000, seed=0)
+    drawn = random.poisson(1, (8000, 400)) * weight
+    naive = drawn @ (risk >= 0.06) / drawn.sum(axis=1)
+    assert draws[0] == pytest.approx(np.average(risk >= 0.06, weights=weight))
+    assert draws[1:].std() == pytest.approx(naive.std(), rel=0.04)
+    ends = [0.025, 0.975]
+    assert np.quantile(draws[1:], ends) == pytest.approx(np.quantile(naive, ends), abs=0.004)
 
 
 def test_counts_are_poisson_and_independent_between_replicates():
@@ -63,7 +82,7 @@ def test_pairing_gives_the_variance_of_delongs_paired_test():
     second = first + random.normal(0, 0.5, 4000)
     case = random.random(4000) < 0.05 * np.exp(0.4 * first)
     everyone = [Sample(np.arange(4000), np.ones(4000))]
-    areas = bootstrap([first, second], case, everyone, threshold=0, replicates=2000, seed=1)["auc"]
+    areas = bootstrap([first, second], case, everyone, replicates=2000, seed=1)["auc"]
     paired = discrimination.auc_difference(first, second, case)
     assert difference_test(areas[0, 0], areas[1, 0]).se == pytest.approx(paired.se, rel=0.05)
     assert difference_test(areas[0, 0], areas[0, 0]).p == 1
@@ -139,6 +158,7 @@ TOP_TEN = RISING >= 30
         (lambda: association.or_top_quartile(RISING, TOP_TEN), "reference band"),
         (lambda: association.meta_analysis([]), "Fewer than two"),
         (lambda: calibration.calibration_slope(RISING / 39, TOP_TEN), "exactly 0 or 1"),
+        (lambda: calibration.odds_ratio_slope((RISING - 14.5) / 8.7, TOP_TEN), "standardised"),
         (lambda: FollowUp(RISING / 10, RISING < 5, RISING < 0).incidence(), "followed for 5"),
     ],
 )

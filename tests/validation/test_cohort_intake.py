@@ -121,18 +121,47 @@ def test_the_template_is_read_without_a_question():
     assert not table.problems
 
 
-def test_case_control_data_gets_no_absolute_calibration():
-    declared = COHORT.assign(case=COHORT["event"] == 1).drop(columns=["time", "event"])
-    sampled = COHORT[(COHORT["event"] == 1) | (COHORT.index % 12 == 0)]
-    for table in (declared, sampled):
-        tables = validate(table, risks="risk_a", by=[], bootstrap=20)
-        assert set(tables["metrics"]["metric"]) == {"auc", "tpr", "fpr", "auc_delong"}
-        assert tables["calibration"].empty
-        assert tables["decision_curve"].empty
-        assert "no absolute calibration" in tables["settings"]["value"].iloc[-1]
-    for table, whole in ((sampled, True), (sampled.head(25), False)):
-        metrics = validate(table, risks="risk_a", bootstrap=0, whole_cohort=whole)["metrics"]
-        assert "observed_expected" in set(metrics["metric"])
+@pytest.mark.parametrize(
+    ("dropped", "asked"), [(["time", "event"], "follow_up_years"), (["event"], "outcome")]
+)
+def test_case_control_data_gets_no_absolute_calibration(dropped, asked):
+    table = COHORT.assign(case=COHORT["event"] == 1).drop(columns=dropped)
+    tables = validate(table, risks="risk_a", by=[], bootstrap=20)
+    assert set(tables["metrics"]["metric"]) == {"auc", "tpr", "fpr", "auc_delong"}
+    assert tables["calibration"].empty
+    assert tables["decision_curve"].empty
+    assert f"--column {asked}=" in tables["settings"]["value"].iloc[-1]
+
+
+def test_a_followed_cohort_keeps_its_calibration_however_many_cases_it_has():
+    clinic = pd.DataFrame({"time": [2, 7, 7, 7] * 50, "event": [1, 0, 0, 0] * 50, "r": 0.02})
+    ever = clinic.rename(columns={"event": "case"})
+    for table, columns in ((clinic, {}), (ever, {"outcome": "case"})):
+        tables = validate(table, risks="r", columns=columns, bootstrap=0)
+        ratio = tables["metrics"].query("metric == 'observed_expected'")["estimate"].item()
+        assert ratio == pytest.approx(0.25 / 0.02)
+        assert "incidence is 25" in tables["settings"]["value"].iloc[-1]
+
+
+@pytest.mark.parametrize(
+    ("heading", "cells", "message"),
+    [("r %", "0.018 0.009", "look like proportions"), ("r", "1.8% 0.9", "row 3")],
+)
+def test_risks_that_may_be_a_hundred_times_off_are_refused(heading, cells, message):
+    sheet = sheet_of(f"case,{heading}", *(f"1,{cell}" for cell in cells.split()))
+    with pytest.raises(TableError, match=message):
+        build_cohort(sheet, Layout(assess=False, risks=(heading,)))
+
+
+@pytest.mark.parametrize("heading", ["event", "case"])
+def test_an_outcome_that_is_blank_for_every_control_is_refused(heading):
+    with pytest.raises(TableError, match="filled in only for the cases"):
+        build_cohort(sheet_of(f"time,{heading},r", "2,1,0.1", "7,,0.1"), MINE)
+
+
+def test_deaths_in_a_column_of_their_own_are_pointed_out():
+    sheet = sheet_of("time,event,Died,r", "2,1,0,0.1", "3,0,1,0.1")
+    assert "“Died” is not read" in build_cohort(sheet, MINE).notes[0]
 
 
 def test_rows_without_an_outcome_or_a_risk_are_counted_and_change_nothing():
@@ -152,12 +181,13 @@ def test_small_and_empty_groups_say_so():
     table = COHORT.assign(
         ward=np.where((COHORT.index > 4900) & (COHORT["event"] == 0), "well", ward)
     )
-    metrics = validate(table, risks="risk_a", scores="prs", by="ward", bootstrap=50)["metrics"]
+    tables = validate(table, risks="risk_a", scores="prs", by="ward", bootstrap=50)
+    metrics = tables["metrics"].merge(tables["metric_notes"], how="left")
     areas = metrics.query("metric == 'auc'").set_index("group")
     assert areas.loc["ward=well", "estimate"].isna().all()
     assert (areas.loc["ward=well", "note"] == "Undefined. There are no cases.").all()
     assert areas.loc["ward=small", "note"].str.startswith("Few cases").all()
-    assert (areas.loc["ward=large", "note"] == "").all()
+    assert areas.loc["ward=large", "note"].isna().all()
 
 
 def test_a_groups_figures_are_those_of_its_women_alone():
@@ -185,8 +215,7 @@ def test_a_tiny_cohort_gives_reasons_and_no_error(rows):
     ]
     cohort = build_cohort(cohort_sheet(table), Layout(risks=("risk_a",), scores=("prs",)))
     analysis = Analysis(cohort, Plan(Settings(replicates=20), adjust=["age"]))
-    metrics = analysis.tables()["metrics"]
-    assert (metrics["note"] != "").all()
+    assert len(analysis.tables()["metric_notes"]) == len(analysis.tables()["metrics"])
     assert "Every row accounted for" in validation_report(analysis)
 
 
@@ -194,10 +223,23 @@ def test_resampling_one_column_at_a_time_changes_no_figure():
     cohort = build_cohort(cohort_sheet(COHORT), Layout(assess=False, risks=("risk_a", "risk_b")))
     risks = Analysis(cohort, Plan(Settings(replicates=40))).risks
     runs = [risks.resampled(grouping) for grouping in ("all", *risks.groupings)]
-    piecemeal = pd.concat([run.metrics for run in runs], ignore_index=True)
-    pd.testing.assert_frame_equal(piecemeal, risks.resampled().metrics, check_exact=True)
+    piecemeal = pd.concat([run.metrics(0.03) for run in runs], ignore_index=True)
+    pd.testing.assert_frame_equal(piecemeal, risks.resampled().metrics(0.03), check_exact=True)
     piecemeal = np.concatenate([run.comparisons["p_bonferroni"] for run in runs])
     assert sorted(piecemeal) == sorted(risks.resampled().comparisons["p_bonferroni"])
+
+
+def test_a_moved_threshold_gives_what_a_new_analysis_would_without_a_new_run():
+    cohort = build_cohort(cohort_sheet(COHORT), Layout(assess=False, risks=("risk_a", "risk_b")))
+    moved, fresh = (Analysis(cohort, Plan(Settings(cut, 40), by=[])).risks for cut in (0.02, 0.05))
+    before, run, _ = moved.metrics, moved.resampled(), moved.curve("reclassification")
+    moved.move_threshold(0.05)
+    assert moved.resampled() is run
+    assert not moved.metrics.equals(before)
+    assert moved.metrics.equals(fresh.metrics)
+    assert moved.curve("reclassification").equals(fresh.curve("reclassification"))
+    early = moved.estimated("all").metrics(0.05)["estimate"]
+    assert early.tolist() == pytest.approx(run.metrics(0.05)["estimate"].tolist())
 
 
 def test_one_foreign_number_puts_all_of_a_choices_numbers_in_doubt():

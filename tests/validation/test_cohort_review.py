@@ -123,7 +123,6 @@ def test_the_true_model_has_oe_near_one_and_intervals_that_cover():
             [risk[rows]],
             part.case,
             [Sample(everyone, part.weight)],
-            threshold=THRESHOLD,
             replicates=383,
             seed=rows[0],
         )

@@ -136,9 +136,7 @@ def test_brier_and_time_dependent_auc(risk):
         same(found, R[name, risk], CLOSED_FORM, value="brier")
     women = follow_up_of(COHORT)
     everyone = [Sample(np.arange(len(COHORT)), women.weight)]
-    draws = bootstrap(
-        [COHORT[risk].to_numpy()], women.case, everyone, threshold=0.03, replicates=2000, seed=0
-    )
+    draws = bootstrap([COHORT[risk].to_numpy()], women.case, everyone, replicates=2000, seed=0)
     assert draws["auc"][0, 0, 0] == approx(R["time_auc_5y", risk]["auc"], abs=CLOSED_FORM)
     assert draws["auc"][0, 0, 1:].std() == approx(R["time_auc_5y", risk]["se"], rel=0.05)
 

@@ -78,6 +78,14 @@ def test_the_censored_cohort(whole, model, metric, answer, names, tolerance):
     assert found.tolist()[: len(expected)] == pytest.approx(expected, abs=tolerance)
 
 
+def test_metrics_has_exactly_its_eight_columns(whole):
+    header = (whole / "metrics.csv").read_bytes().splitlines()[0]
+    assert header == b"group,model,metric,estimate,low,high,n,cases"
+    undefined = pd.read_csv(whole / "metrics.csv").query("estimate.isna()")
+    notes = undefined.merge(pd.read_csv(whole / "metric_notes.csv"))["note"]
+    assert notes.str.startswith("Undefined").sum() == len(undefined) > 0
+
+
 def test_the_other_tables_of_the_censored_cohort(whole):
     tests = pd.read_csv(whole / "comparisons.csv").query("method == 'delong'")
     paired = tests.query("first == 'risk_a'")["p"].item()
