@@ -16,6 +16,7 @@ from prs_core.models import population as rates
 from prs_core.models import prs, score_bands
 from prs_core.models.registry import MODELS
 from prs_core.models.women import Women
+from prs_core.parallel import cluster_at
 from prs_core.pedigree.formats import read_families
 from prs_core.scores.scoring import score_genotypes
 from prs_core.sources import Source
@@ -31,11 +32,16 @@ def score(
     *,
     ancestry: str = "auto",
     whole_genome: bool | None = None,
+    scheduler: str | None = None,
 ) -> pd.DataFrame:
-    """The table of `breast-risk score`: a row for each person in the genotype files."""
-    scored = score_genotypes(
-        _listed(genotypes), score, ancestry=ancestry, whole_genome=whole_genome
-    )
+    """The table of `breast-risk score`: a row for each person in the genotype files.
+
+    With the address of a Dask `scheduler`, the work and the data go to its cluster.
+    """
+    with cluster_at(scheduler) as cluster:
+        scored = score_genotypes(
+            _listed(genotypes), score, ancestry=ancestry, whole_genome=whole_genome, cluster=cluster
+        )
     return scored.table()
 
 
@@ -48,21 +54,25 @@ def assess(
     ancestry: str = "auto",
     whole_genome: bool | None = None,
     models: Iterable[str] | None = None,
+    scheduler: str | None = None,
 ) -> pd.DataFrame:
     """The table of `breast-risk assess`: her own columns, then each model's risks and note.
 
     `patients` and `pedigrees` are DataFrames or files. `models` names the models to run, by
     default all of them. `attrs["messages"]` holds what the command tells: columns not used,
-    ids not matched and impossible values.
+    ids not matched and impossible values. `scheduler` is as for `score`.
     """
-    table, scored = read_patients(patients), None
-    if genotypes is not None:
-        files = _listed(genotypes)
-        scored = score_genotypes(files, score, ancestry=ancestry, whole_genome=whole_genome)
-    families = None if pedigrees is None else read_families(pedigrees)
-    women, joins = gather(Women.from_table(table), scored, families)
-    keys = [models] if isinstance(models, str) else models
-    result = assess_cohort(women, models=keys).frame(table.sheet.cells)
+    with cluster_at(scheduler) as cluster:
+        table, scored = read_patients(patients), None
+        if genotypes is not None:
+            files = _listed(genotypes)
+            scored = score_genotypes(
+                files, score, ancestry=ancestry, whole_genome=whole_genome, cluster=cluster
+            )
+        families = None if pedigrees is None else read_families(pedigrees)
+        women, joins = gather(Women.from_table(table), scored, families)
+        keys = [models] if isinstance(models, str) else models
+        result = assess_cohort(women, models=keys, cluster=cluster).frame(table.sheet.cells)
     result.attrs["messages"] = messages(table, women, scored, joins)
     return result
 

@@ -37,5 +37,9 @@ class VisitError(InputError):
     """A saved visit is damaged or comes from a newer release."""
 
 
+class ClusterError(InputError):
+    """The cluster that the user named cannot do the job."""
+
+
 class UndefinedStatisticError(InputError):
     """The data cannot give the statistic that was asked for."""

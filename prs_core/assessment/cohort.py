@@ -1,7 +1,9 @@
 """Every woman under every model."""
 
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import partial
+from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
@@ -12,8 +14,14 @@ from prs_core.errors import InputError
 from prs_core.models.base import Kind, ModelCard, RiskModel, Rule
 from prs_core.models.registry import MODELS
 from prs_core.models.women import Women
+from prs_core.parallel import Shipping, map_in_order
 from prs_core.progress import Progress, silent
 from prs_core.wording import listing
+
+if TYPE_CHECKING:
+    from prs_core.cluster.client import Cluster
+
+_WOMEN_PER_CHUNK = 1 << 17
 
 
 @dataclass(frozen=True)
@@ -60,17 +68,54 @@ class CohortAssessment:
 
 
 def assess_cohort(
-    women: Women, *, models: Iterable[str] | None = None, progress: Progress = silent
+    women: Women,
+    *,
+    models: Iterable[str] | None = None,
+    progress: Progress = silent,
+    cluster: "Cluster | None" = None,
 ) -> CohortAssessment:
     """Apply the models named, or all of them. No woman's result depends on another's."""
     keys = list(MODELS if models is None else models)
     if unknown := [key for key in keys if key not in MODELS]:
         raise InputError(f"There is no model “{unknown[0]}”. The models are {listing(MODELS)}.")
+    chunks = [women]
+    if len(women) > _WOMEN_PER_CHUNK:
+        starts = range(0, len(women), _WOMEN_PER_CHUNK)
+        chunks = [women.take(slice(start, start + _WOMEN_PER_CHUNK)) for start in starts]
+    shipping = Shipping(cluster, _without_ids) if cluster else None
+    work = partial(_assess_chunk, keys=keys)
+    parts = list(
+        map_in_order(work, chunks, progress, "Risk models", in_turn=True, shipping=shipping)
+    )
+    return CohortAssessment(women, {key: _joined([each[key] for each in parts]) for key in keys})
+
+
+def _assess_chunk(
+    women: Women, keys: list[str], progress: Progress = silent
+) -> dict[str, ModelRisks]:
     results = {}
     for done, key in enumerate(keys):
         progress(done / len(keys), MODELS[key].card.label)
         results[key] = _model_risks(MODELS[key], women)
-    return CohortAssessment(women, results)
+    return results
+
+
+def _without_ids(women: Women) -> Women:
+    return replace(women, ids=np.full(len(women), "", dtype=object))
+
+
+def _joined(parts: list[ModelRisks]) -> ModelRisks:
+    if len(parts) == 1:
+        return parts[0]
+    risks = zip(*((p.risk_5y, p.risk_10y, p.risk_to_80) for p in parts), strict=True)
+    risk_5y, risk_10y, risk_to_80 = map(np.concatenate, risks)
+    note = pd.api.types.union_categoricals([each.note for each in parts])
+    refused = np.concatenate([each.refusal.codes >= 0 for each in parts])
+    return ModelRisks(parts[0].card, risk_5y, risk_10y, risk_to_80, _only(note, refused), note)
+
+
+def _only(note: pd.Categorical, rows: Flags) -> pd.Categorical:
+    return pd.Categorical.from_codes(np.where(rows, note.codes, -1), dtype=note.dtype)
 
 
 def _model_risks(model: RiskModel, women: Women) -> ModelRisks:
@@ -83,8 +128,7 @@ def _model_risks(model: RiskModel, women: Women) -> ModelRisks:
         rules.append(evaluation.unknown_rule(card, women))
         rules.append(Rule(Kind.CAUTION, end_ages[1] > card.last_age, beyond))
     note = _notes(rules, refused)
-    refusal = pd.Categorical.from_codes(np.where(refused, note.codes, -1), dtype=note.dtype)
-    return ModelRisks(card, risk_5y, risk_10y, risk_to_80, refusal, note)
+    return ModelRisks(card, risk_5y, risk_10y, risk_to_80, _only(note, refused), note)
 
 
 def _notes(rules: list[Rule], refused: Flags) -> pd.Categorical:
@@ -103,4 +147,5 @@ def _notes(rules: list[Rule], refused: Flags) -> pd.Categorical:
     final = np.array([None, *texts[1:]], dtype=object)
     final[np.bincount(codes, minlength=len(texts)) == 0] = None
     places, notes = pd.factorize(final)
-    return pd.Categorical.from_codes(places[codes], notes, validate=False)
+    # Text even if there is none, or the notes of two chunks could not be joined.
+    return pd.Categorical.from_codes(places[codes], pd.Index(notes, dtype=str), validate=False)

@@ -25,18 +25,20 @@ def run(
     sd: score_options.SdOption = None,
     reference_ancestry: score_options.ReferenceAncestryOption = None,
     odds_ratio: score_options.OddsRatioOption = None,
+    scheduler: common.Scheduler = None,
     output: common.CsvOutput = None,
 ) -> None:
     """Give each woman's 5-year, 10-year and to-80 risk under each model, as proportions."""
     from prs_core.assessment.cohort import assess_cohort
     from prs_core.assessment.joining import gather, messages
     from prs_core.models.women import Women
+    from prs_core.parallel import cluster_at
     from prs_core.tables import write_csv
     from prs_core.tables.patients import read_patients
 
     common.keep_inputs(output, [patients, pedigrees])
-    table, scored, families = read_patients(patients, sheet=sheet), None, None
-    with common.progress_bar() as progress:
+    with cluster_at(scheduler) as cluster, common.progress_bar() as progress:
+        table, scored, families = read_patients(patients, sheet=sheet), None, None
         if genotypes:
             from prs_core.genotypes.opening import paths_read
             from prs_core.scores.scoring import score_genotypes
@@ -48,13 +50,14 @@ def run(
                 ancestry=ancestry,
                 whole_genome=whole_genome,
                 progress=progress,
+                cluster=cluster,
             )
         if pedigrees:
             from prs_core.pedigree.formats import read_families
 
             families = read_families(pedigrees)
         women, joins = gather(Women.from_table(table), scored, families)
-        assessment = assess_cohort(women, progress=progress)
+        assessment = assess_cohort(women, progress=progress, cluster=cluster)
     with common.output_file(output) as stream:
         write_csv(assessment.frame(table.sheet.cells), stream)
     for message in messages(table, women, scored, joins):

@@ -17,6 +17,12 @@ CsvOutput = Annotated[
     Path | None,
     typer.Option("--output", "-o", metavar="OUT.csv", help="Write here, not to standard output."),
 ]
+Scheduler = Annotated[
+    str | None,
+    typer.Option(
+        "--scheduler", metavar="ADDRESS", help="Run on this Dask cluster, which receives the data."
+    ),
+]
 
 
 def tell(message: str) -> None:

@@ -1,5 +1,7 @@
 """`breast-risk score`: the polygenic score of everyone in some genotype files."""
 
+import re
+from itertools import groupby
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, BinaryIO
 
@@ -13,7 +15,8 @@ if TYPE_CHECKING:
 
     from prs_core.scores.scoring import ScoredPeople
 
-_ROWS_AT_ONCE = 20_000
+_ROWS_AT_ONCE = 2000
+_PLAIN = re.compile(r"\w[\w.-]*")
 
 
 def run(
@@ -32,19 +35,26 @@ def run(
         Path | None,
         typer.Option(metavar="FATES.csv", help="Also write what became of each variant."),
     ] = None,
+    scheduler: common.Scheduler = None,
     output: common.CsvOutput = None,
 ) -> None:
     """Give each person's polygenic score, and her percentile among women of her ancestry."""
     from prs_core.genotypes.opening import paths_read
+    from prs_core.parallel import cluster_at
     from prs_core.scores.scoring import score_genotypes
 
     inputs = [*paths_read(files), Path(score)]
     for path in (output, variants):
         common.keep_inputs(path, inputs)
     chosen = options.chosen_score(score, mean, sd, reference_ancestry, odds_ratio)
-    with common.progress_bar() as progress:
+    with cluster_at(scheduler) as cluster, common.progress_bar() as progress:
         scored = score_genotypes(
-            files, chosen, ancestry=ancestry, whole_genome=whole_genome, progress=progress
+            files,
+            chosen,
+            ancestry=ancestry,
+            whole_genome=whole_genome,
+            progress=progress,
+            cluster=cluster,
         )
     for line in [*chosen.card.notes, *(line for r in scored.reports for line in r.lines())]:
         common.tell(line)
@@ -65,19 +75,27 @@ def _write(columns: "dict[str, NDArray[Any]]", stream: BinaryIO) -> None:
     """As `tables.write_csv`, whose imports alone take longer than scoring a genome."""
     stream.write(",".join(columns).encode() + b"\n")
     for start in range(0, len(columns["sample_id"]), _ROWS_AT_ONCE):
-        cells = [_cells(column[start : start + _ROWS_AT_ONCE]) for column in columns.values()]
+        some = [column[start : start + _ROWS_AT_ONCE] for column in columns.values()]
+        cells: list[list[str]] = []
+        for dtype, alike in groupby(some, lambda column: column.dtype):
+            cells += map(_texts, alike) if dtype.hasobject else [_numbers(list(alike))]
         stream.write("\n".join(map(",".join, zip(*cells, strict=True))).encode() + b"\n")
 
 
-def _cells(column: "NDArray[Any]") -> list[str]:
+def _texts(column: "NDArray[Any]") -> list[str]:
+    values: list[str] = column.tolist()
+    if "".join(values).isalnum():
+        return values
+    changed = {text: _safe(text) for text in set(values) if not _PLAIN.fullmatch(text)}
+    return [changed.get(text, text) for text in values] if changed else values
+
+
+def _numbers(columns: "list[NDArray[Any]]") -> list[str]:
+    """Each row's cells with commas between: the digits that `repr` gives, at a tenth the cost."""
     from pydantic_core import to_json
 
-    values = column.tolist()
-    if column.dtype == object:
-        changed = {text: _safe(text) for text in set(values) if not text.isalnum()}
-        return [changed.get(text, text) for text in values] if changed else values
-    # The same shortest digits as `repr` gives, at a tenth of the cost.
-    return to_json(values, inf_nan_mode="null")[1:-1].decode().replace("null", "").split(",")
+    rows = list(zip(*(column.tolist() for column in columns), strict=True))
+    return to_json(rows, inf_nan_mode="null")[2:-2].decode().replace("null", "").split("],[")
 
 
 def _safe(text: str) -> str:

@@ -57,6 +57,7 @@ def run(
     grid: Annotated[str, _option("GRID", "For the trees: quick, or the paper's full.")] = "quick",
     genes: Annotated[Path | None, _option("FILE", "GTF or BED, for the gene map.")] = None,
     edges: Annotated[Path | None, _option("FILE", "Gene pairs, or a BioGRID TAB file.")] = None,
+    scheduler: common.Scheduler = None,
 ) -> None:
     """Develop a score, and measure it in people who took no part in any choice."""
     from prs_core.genotypes.opening import paths_read
@@ -92,7 +93,7 @@ def run(
         *(Path(s) for s in outside.values() if s),
     ]
     with common.output_folder(output) as folder, common.progress_bar() as progress:
-        training = train(genotypes, phenotypes, settings, progress)
+        training = train(genotypes, phenotypes, settings, progress, scheduler=scheduler)
         for file in output_files(training):
             common.keep_inputs(output / file.name, inputs)
             (folder / file.name).write_bytes(file.data)

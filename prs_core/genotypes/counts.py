@@ -59,8 +59,22 @@ def assemble(pieces: Sequence[tuple[Integers, Matrix]], rows: int, people: int) 
 def grouped(keys: Integers) -> list[tuple[int, Integers]]:
     """Each distinct key with the places where it stands."""
     order = np.argsort(keys, kind="stable")
-    groups = np.split(order, np.flatnonzero(np.diff(keys[order])) + 1)
+    groups = np.split(order, run_starts(keys[order])[1:])
     return [(int(keys[places[0]]), places) for places in groups if len(places)]
+
+
+def run_starts(keys: Integers) -> Integers:
+    """Where each run of equal keys starts."""
+    is_new = np.ones(len(keys), dtype=bool)
+    np.not_equal(keys[1:], keys[:-1], out=is_new[1:])
+    return is_new.nonzero()[0]
+
+
+def factorised(keys: Integers) -> tuple[list[int], Integers]:
+    """The distinct keys, and each key's place among them. Quicker than `np.unique` for few."""
+    ordered = np.sort(keys)
+    distinct = ordered[run_starts(ordered)]
+    return distinct.tolist(), distinct.searchsorted(keys)
 
 
 class Store:
@@ -71,6 +85,15 @@ class Store:
         self._blocks: list[Matrix | tuple[int, tuple[int, ...], np.dtype[Any]]] = []
         self._held = 0
         self._overflow: IO[bytes] | None = None
+
+    def __getstate__(self) -> tuple[list[Matrix]]:
+        """The counts themselves, since the temporary file cannot follow to another machine."""
+        return ([np.asarray(self._block(number)) for number in range(len(self._blocks))],)
+
+    def __setstate__(self, state: tuple[list[Matrix]]) -> None:
+        Store.__init__(self)
+        for block in state[0]:
+            self.add(block)
 
     def add(self, counts: Matrix) -> int:
         """Append rows, and return the number of the first."""

@@ -13,7 +13,7 @@ from prs_core.genotypes.formats.plink1 import Bed
 from prs_core.genotypes.records import GenotypeFile, Records
 from prs_core.wording import listing
 
-_FILE_BITS = 44
+FILE_BITS = 44
 ALL_REFERENCE = -1
 """A row that no file has, in which everyone has no copy."""
 
@@ -29,7 +29,7 @@ class Dataset:
         self.samples = files[0].samples
         self.records = Records.joined(
             [
-                replace(file.records, rows=file.records.rows + (number << _FILE_BITS))
+                replace(file.records, rows=file.records.rows + (number << FILE_BITS))
                 for number, file in enumerate(files)
             ]
         )
@@ -81,7 +81,7 @@ class Dataset:
         return sum(tally.for_anyone for tally in tallies) < rare
 
     def file_of(self, rows: Integers) -> Integers:
-        return rows >> _FILE_BITS
+        return rows >> FILE_BITS
 
     @cached_property
     def _columns(self) -> list[Integers | None]:
@@ -98,7 +98,7 @@ class Dataset:
     def read(self, rows: Integers, people: range) -> Matrix:
         """A new matrix of counts: these rows by these people."""
         pieces = [
-            (places, self._read_file(number, rows[places] - (number << _FILE_BITS), people))
+            (places, self._read_file(number, rows[places] - (number << FILE_BITS), people))
             for number, places in grouped(self.file_of(rows))
         ]
         return pieces[0][1] if len(pieces) == 1 else assemble(pieces, len(rows), len(people))

@@ -3,16 +3,22 @@
 import os
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from prs_core.errors import GenotypeError
 from prs_core.genotypes.containers import Member, is_utf16, members
 from prs_core.genotypes.formats import FORMATS, Format
 from prs_core.genotypes.records import GenotypeFile
 from prs_core.genotypes.sites import Wanted
-from prs_core.progress import Progress, part
+from prs_core.parallel import Shipping, map_in_order
+from prs_core.progress import Progress, silent
 from prs_core.sources import Source, Upload, name_of
 from prs_core.wording import listing
+
+if TYPE_CHECKING:
+    from prs_core.cluster.client import Cluster
 
 _COMPANION_OF = {
     suffix: form.suffix for form in FORMATS for suffix in (*form.companions, *form.optional)
@@ -34,7 +40,7 @@ class Recognised:
     person: str
     """The sample id to use if the file has none."""
 
-    def read(self, wanted: Wanted, progress: Progress) -> GenotypeFile:
+    def read(self, wanted: Wanted, progress: Progress = silent) -> GenotypeFile:
         file = self.format.read(self.member, *self.companions, wanted, progress)
         return replace(file, samples=[self.person]) if file.named_after_file else file
 
@@ -74,11 +80,16 @@ def paths_read(paths: Sequence[Path]) -> list[Path]:
     return [*paths, *(Path(f"{stem}{ending}") for stem in stems for ending in endings)]
 
 
-def read_all(files: Sequence[Recognised], wanted: Wanted, progress: Progress) -> list[GenotypeFile]:
-    return [
-        file.read(wanted, part(progress, number / len(files), (number + 1) / len(files)))
-        for number, file in enumerate(files)
-    ]
+def read_all(
+    files: Sequence[Recognised],
+    wanted: Wanted,
+    progress: Progress,
+    cluster: "Cluster | None" = None,
+) -> list[GenotypeFile]:
+    """Several files are shared out among a cluster's workers. One alone would gain nothing."""
+    shipping = Shipping(cluster, lambda file: file) if cluster and len(files) > 1 else None
+    work = partial(Recognised.read, wanted=wanted)
+    return list(map_in_order(work, files, progress, "Reading", in_turn=True, shipping=shipping))
 
 
 def _main_file(source: Source) -> Source:

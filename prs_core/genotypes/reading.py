@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -9,6 +10,7 @@ from prs_core.arrays import Flags, Integers
 from prs_core.errors import GenotypeError, WholeGenomeQuestionError
 from prs_core.genotypes.alleles import Fit, is_indel
 from prs_core.genotypes.containers import damaged
+from prs_core.genotypes.counts import run_starts
 from prs_core.genotypes.dataset import Dataset, same_people
 from prs_core.genotypes.matching import Match, Pairs, oriented, pair_up, settle
 from prs_core.genotypes.opening import read_all, recognise
@@ -22,6 +24,9 @@ from prs_core.genotypes.sites import (
 )
 from prs_core.progress import Progress, silent
 from prs_core.sources import Source
+
+if TYPE_CHECKING:
+    from prs_core.cluster.client import Cluster
 
 BY_ID = "rsid"
 """In place of a build, where ids did the matching."""
@@ -67,6 +72,7 @@ def read_for(
     *,
     whole_genome: bool | None = None,
     progress: Progress = silent,
+    cluster: "Cluster | None" = None,
 ) -> list[Aligned]:
     """Read the files once, and again by id only where positions fit no build.
 
@@ -75,14 +81,14 @@ def read_for(
     """
     recognised = recognise(sources)
     everything = [score, *landmarks, *others]
-    files = read_all(recognised, Wanted(everything), progress)
+    files = read_all(recognised, Wanted(everything), progress, cluster)
     aligned = []
     for group in same_people(files):
         dataset = Dataset([files[number] for number in group])
         build, pairs = _build_of(dataset, score, landmarks)
         if build is None or pairs is None:
             again = [recognised[number] for number in group]
-            dataset = Dataset(read_all(again, Wanted(everything, by_name=True), progress))
+            dataset = Dataset(read_all(again, Wanted(everything, by_name=True), progress, cluster))
             build, pairs = _without_positions(dataset, score, build)
         aligned.append(_align(dataset, score, build, pairs, whole_genome))
     return aligned
@@ -98,7 +104,7 @@ def locate(dataset: Dataset, score: Sites, landmarks: Sequence[Sites]) -> Match:
 
 def _hits(pairs: Pairs) -> int:
     """Sites that a variant fits. In a dense file many positions are there by chance."""
-    return int(np.count_nonzero(np.diff(pairs.site[pairs.fit <= Fit.COMPLEMENTED], prepend=-1)))
+    return len(run_starts(pairs.site[pairs.fit <= Fit.COMPLEMENTED]))
 
 
 def _enough(score: Sites) -> int:
@@ -118,7 +124,7 @@ def _placed_hits(pairs: Pairs, place: Coordinates, dataset: Dataset, fit: Fit) -
     """As `_hits`, without records that have no position or only span the site."""
     offset = dataset.records.loci[pairs.record] - place.loci[pairs.site]
     here = (pairs.fit <= fit) & (offset >= 0) & (offset <= 1) & (place.loci[pairs.site] > 0)
-    return int(np.count_nonzero(np.diff(pairs.site[here], prepend=-1)))
+    return len(run_starts(pairs.site[here]))
 
 
 def landmark_build(dataset: Dataset, landmarks: Sequence[Sites]) -> str | None:

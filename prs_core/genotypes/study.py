@@ -10,6 +10,7 @@ from prs_core.arrays import Integers
 from prs_core.errors import GenotypeError
 from prs_core.genotypes.counts import Matrix
 from prs_core.genotypes.dataset import Dataset, same_people
+from prs_core.genotypes.excerpts import StudyCounts
 from prs_core.genotypes.landmarks import ancestry_panel, prs313_sites
 from prs_core.genotypes.opening import read_all, recognise
 from prs_core.genotypes.reading import landmark_build, locate
@@ -33,6 +34,7 @@ class Study:
         usable = (layout.allele > 0) & ~(records.is_block | records.filtered)[layout.record]
         self._record, self._allele = layout.record[usable], layout.allele[usable]
         self._rows = records.rows[self._record] + self._allele
+        self.genotypes = StudyCounts(dataset, self._rows)
 
     @cached_property
     def build(self) -> str | None:
@@ -73,8 +75,7 @@ class Study:
 
     def counts(self, variants: slice | Integers) -> Matrix:
         """Variants by people: int8 with -1 for a no-call, or float32 dosages with NaN."""
-        counts = self._dataset.read(self._rows[variants], range(len(self.samples)))
-        return counts.view(np.int8) if counts.dtype == np.uint8 else counts
+        return self.genotypes.counts(variants)
 
 
 def open_study(sources: Sequence[Source], progress: Progress = silent) -> Study:

@@ -1,13 +1,15 @@
 """Files matched to a score: ready to score any range of their people."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 from prs_core.arrays import Floats, Integers
 from prs_core.genotypes.counts import called
+from prs_core.genotypes.excerpts import Excerpt
 from prs_core.genotypes.landmarks import ancestry_panel, prs313_sites
 from prs_core.genotypes.matching import Fate, Match
 from prs_core.genotypes.reading import Aligned, read_for
@@ -18,6 +20,9 @@ from prs_core.scores.loading import load_score
 from prs_core.scores.proxies import Proxies, proxy_sites
 from prs_core.scores.score import Score
 from prs_core.sources import Source
+
+if TYPE_CHECKING:
+    from prs_core.cluster.client import Cluster
 
 _PEOPLE_AT_ONCE = 1 << 17
 _JOINT_CELLS, _JOINT_FLOATS = 1 << 26, 1 << 23
@@ -75,6 +80,12 @@ class Genotyped:
         step, people = max(min(limits) // 4 * 4, 4), len(self.samples)
         return [range(start, min(start + step, people)) for start in range(0, people, step)]
 
+    def excerpt(self, people: range) -> "Genotyped":
+        """For a worker that will score only these people."""
+        dataset = Excerpt(self.aligned.dataset, people)
+        match = replace(self.match, dataset=dataset)
+        return Genotyped(self.score, replace(self.aligned, dataset=dataset, score=match))
+
     def person(self, column: int) -> tuple[Floats, Integers]:
         """Each site's count as it enters her score (NaN if filled), and its `Fate` for her."""
         match, her = self.match, range(column, column + 1)
@@ -115,6 +126,7 @@ def read_genotypes(
     *,
     whole_genome: bool | None = None,
     progress: Progress = silent,
+    cluster: "Cluster | None" = None,
 ) -> list[Genotyped]:
     """Read files once for the score, its proxies and the ancestry markers.
 
@@ -130,5 +142,6 @@ def read_genotypes(
         [proxy_sites()] if _is_prs313(loaded) else [],
         whole_genome=whole_genome,
         progress=progress,
+        cluster=cluster,
     )
     return [Genotyped(loaded, aligned) for aligned in groups]

@@ -3,12 +3,15 @@
 from collections.abc import Sequence
 from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass
+from functools import partial
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from prs_core.arrays import Flags, Floats, Integers, Texts
+from prs_core.genotypes.excerpts import Excerpt
+from prs_core.parallel import Shipping, map_in_order
 from prs_core.progress import Progress, part, silent
 from prs_core.scores.describe import mix_text
 from prs_core.scores.genotyped import Genotyped, read_genotypes
@@ -23,6 +26,8 @@ from prs_core.sources import Source
 
 if TYPE_CHECKING:
     import pandas as pd
+
+    from prs_core.cluster.client import Cluster
 
 NO_SAMPLE = "No polygenic score: the genotype files have no sample with her id."
 _FEW = 200
@@ -61,6 +66,17 @@ def score_range(
         tally.used_proxies,
         {outcome: tally.place(outcome, ancestry) for outcome in score.outcomes},
     )
+
+
+def _score_task(
+    task: tuple[Genotyped, range], ancestry: str, progress: Progress = silent
+) -> Scored:
+    return score_range(*task, ancestry, progress)
+
+
+def _portable(task: tuple[Genotyped, range]) -> tuple[Genotyped, range]:
+    group, people = task
+    return group.excerpt(people), people
 
 
 def _joined(parts: Sequence[Scored]) -> Scored:
@@ -175,23 +191,29 @@ class ScoredPeople:
 
 
 def score_people(
-    groups: Sequence[Genotyped], ancestry: str = AUTO, progress: Progress = silent
+    groups: Sequence[Genotyped],
+    ancestry: str = AUTO,
+    progress: Progress = silent,
+    cluster: "Cluster | None" = None,
 ) -> ScoredPeople:
     """Score everyone in files that `read_genotypes` has read."""
     ancestry = ancestry_code(ancestry, or_auto=True)
     samples = [sample for group in groups for sample in group.samples]
-    parts: list[Scored] = []
-    reports, done = [], 0
-    for group in groups:
-        first = len(parts)
-        for people in group.ranges(with_ancestry=ancestry == AUTO):
-            step = part(progress, done / len(samples), (done := done + len(people)) / len(samples))
-            parts.append(score_range(group, people, ancestry, step))
-        coverage = np.concatenate(
-            [p.placed[group.score.card.outcome].coverage for p in parts[first:]]
-        )
+    tasks = [(g, people) for g in groups for people in g.ranges(with_ancestry=ancestry == AUTO)]
+    shipping = None
+    if cluster:
+        readers = [each for g in groups for each in Excerpt.common_parts(g.aligned.dataset)]
+        shipping = Shipping(cluster, _portable, shared=[groups[0].score, *readers])
+    work = partial(_score_task, ancestry=ancestry)
+    scored = _joined(
+        list(map_in_order(work, tasks, progress, "Scoring", in_turn=True, shipping=shipping))
+    )
+    ends = np.cumsum([len(group.samples) for group in groups])
+    coverages = np.split(scored.placed[groups[0].score.card.outcome].coverage, ends[:-1])
+    reports = []
+    for group, coverage in zip(groups, coverages, strict=True):
         reports.append(MatchReport.of(group, float(np.sort(coverage)[len(coverage) // 2])))
-    return ScoredPeople(groups[0].score, ancestry, samples, tuple(reports), _joined(parts), groups)
+    return ScoredPeople(groups[0].score, ancestry, samples, tuple(reports), scored, groups)
 
 
 def score_genotypes(
@@ -201,10 +223,11 @@ def score_genotypes(
     ancestry: str = AUTO,
     whole_genome: bool | None = None,
     progress: Progress = silent,
+    cluster: "Cluster | None" = None,
 ) -> ScoredPeople:
     """Read genotype files of any known format, and score everyone in them."""
     ancestry = ancestry_code(ancestry, or_auto=True)
     groups = read_genotypes(
-        sources, score, whole_genome=whole_genome, progress=part(progress, 0, 0.6)
+        sources, score, whole_genome=whole_genome, progress=part(progress, 0, 0.6), cluster=cluster
     )
-    return score_people(groups, ancestry, part(progress, 0.6, 1))
+    return score_people(groups, ancestry, part(progress, 0.6, 1), cluster)

@@ -1,16 +1,11 @@
 """Walk through a study's genotypes a few variants at a time."""
 
-import os
-from collections import deque
-from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import Future, ThreadPoolExecutor
-from typing import Protocol, TypeVar
+from typing import Protocol
 
 import numpy as np
 from numpy.typing import NDArray
 
 from prs_core.arrays import Integers
-from prs_core.progress import Progress
 
 Dosages = NDArray[np.float32]
 """Counts of the effect allele, 0 to 2, indexed [variant, person]. NaN is a missing call."""
@@ -19,9 +14,6 @@ Calls = NDArray[np.int8] | Dosages
 
 _CALLS_PER_CHUNK = 4_000_000
 _FEWEST_PEOPLE = 4_000  # a few people may be read from a file of many
-_MOST_THREADS = 8
-Task = TypeVar("Task")
-Result = TypeVar("Result")
 
 
 class DosageSource(Protocol):
@@ -62,27 +54,3 @@ def split_rows(rows: Integers, people: int) -> list[Integers]:
     """Cut a list of variants into chunks of bounded memory; the cuts depend on nothing else."""
     size = max(_CALLS_PER_CHUNK // max(people, _FEWEST_PEOPLE), 1)
     return [rows[start : start + size] for start in range(0, len(rows), size)]
-
-
-def map_in_order(
-    work: Callable[[Task], Result], tasks: Sequence[Task], progress: Progress, step: str
-) -> Iterator[Result]:
-    """Run `work` on threads and yield the results in the tasks' order.
-
-    Only a few tasks are under way at once, so memory is bounded and a cancellation is prompt.
-    """
-    threads = thread_count()
-    with ThreadPoolExecutor(threads) as pool:
-        running: deque[Future[Result]] = deque(pool.submit(work, task) for task in tasks[:threads])
-        for done in range(len(tasks)):
-            progress(done / len(tasks), step)
-            result = running.popleft().result()
-            if done + threads < len(tasks):
-                running.append(pool.submit(work, tasks[done + threads]))
-            yield result
-
-
-def thread_count() -> int:
-    """The cores to use: OMP_NUM_THREADS, as for the numerical libraries, or else up to eight."""
-    asked = os.environ.get("OMP_NUM_THREADS", "")
-    return max(int(asked), 1) if asked.isdigit() else min(os.cpu_count() or 1, _MOST_THREADS)

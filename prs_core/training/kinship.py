@@ -13,8 +13,9 @@ from numpy.typing import NDArray
 
 from prs_core.arrays import Floats, Integers
 from prs_core.errors import TooLargeError
+from prs_core.parallel import map_in_order
 from prs_core.progress import Progress, silent
-from prs_core.training.chunks import Dosages, map_in_order
+from prs_core.training.chunks import Dosages
 
 RELATED = 0.0884
 """Above this, two people are second-degree relatives or closer."""

@@ -6,8 +6,9 @@ import numpy as np
 from scipy.sparse import coo_array
 
 from prs_core.arrays import Flags, Integers
+from prs_core.parallel import map_in_order
 from prs_core.progress import Progress, silent
-from prs_core.training.chunks import Dosages, map_in_order
+from prs_core.training.chunks import Dosages
 
 WINDOW = 1_000_000
 """Variants further apart than this, in bases, are taken to be independent."""

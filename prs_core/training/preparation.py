@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
@@ -19,6 +20,9 @@ from prs_core.training.scan import fit_null, scan
 from prs_core.training.settings import CASE_ONLY, OVERALL, SUBTYPES, Settings
 from prs_core.training.variants import Variants
 from prs_core.wording import counted
+
+if TYPE_CHECKING:
+    from prs_core.cluster.client import Cluster
 
 FEWEST_CASES = (25, 10, 10)
 """In training, validation and test; as many controls are needed."""
@@ -42,6 +46,7 @@ def prepare(
     phenotypes: Phenotypes,
     settings: Settings,
     progress: Progress,
+    cluster: "Cluster | None" = None,
 ) -> Prepared:
     """Split, then control quality, compute principal components and scan.
 
@@ -72,7 +77,7 @@ def prepare(
     train, validation, test = (people.take(split == name) for name in SETS)
     adjusted = {outcome: train.adjusted(outcome) for outcome in _outcomes(train, validation, flow)}
     nulls = [fit_null(*each) for each in adjusted.values()]
-    found = scan(source, flow.rows, train.numbers, nulls, part(progress, 0.5, 1))
+    found = scan(source, flow.rows, train.numbers, nulls, part(progress, 0.5, 1), cluster)
     scans = dict(zip(adjusted, found, strict=True))
     groups = phenotypes.factor_groups
     study = Development(
@@ -82,7 +87,8 @@ def prepare(
 
 
 def _require_enough(sets: list[People], when: str) -> None:
-    for name, people, fewest in zip(SETS, sets, FEWEST_CASES, strict=True):
+    names = ("training", "validation", "test")
+    for name, people, fewest in zip(names, sets, FEWEST_CASES, strict=True):
         cases, controls = int(people.case.sum()), int((~people.case).sum())
         if min(cases, controls) < fewest:
             raise InputError(

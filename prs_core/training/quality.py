@@ -12,11 +12,11 @@ import pandas as pd
 
 from prs_core.arrays import Flags, Floats, Integers
 from prs_core.errors import InputError
+from prs_core.parallel import map_in_order
 from prs_core.progress import Progress, part
 from prs_core.training.chunks import (
     Calls,
     DosageSource,
-    map_in_order,
     read_dosages,
     split_rows,
 )
@@ -29,6 +29,7 @@ CONTROLS_P, CASES_P = 1e-6, 1e-10
 FEWEST_GENOME_WIDE = 1_000
 """With fewer variants, kinship is noise and principal components absorb the signal."""
 ENOUGH_GENOME_WIDE = 10_000
+_NOTABLE_LOSS = 0.2
 _SMALL_PANEL = 100
 _SMALL_PANEL_CALL_RATE, _SMALL_PANEL_MISSING = 0.98, 2
 _CONTROL, _CASE, _OTHER, _EXCLUDED = range(4)
@@ -94,7 +95,8 @@ def _most_missing(count: int, call_rate: float) -> int:
 
 def _call_rates(source: DosageSource, flow: Flow, call_rate: float, progress: Progress) -> Integers:
     """Both call-rate steps, in one pass. Returns the missing calls of all who entered."""
-    small = len(flow.rows) < _SMALL_PANEL
+    variants, people = len(flow.rows), len(flow.people)
+    small = variants < _SMALL_PANEL
     variant_rate = min(call_rate, _SMALL_PANEL_CALL_RATE) if small else call_rate
     allowed = _most_missing(len(flow.people), variant_rate)
     chunks = map_in_order(
@@ -114,6 +116,12 @@ def _call_rates(source: DosageSource, flow: Flow, call_rate: float, progress: Pr
         allowed = max(allowed, _SMALL_PANEL_MISSING)
         step = f"At most {allowed} missing calls per person"
     flow.record(step, people=missing_calls <= allowed)
+    lost = 1 - len(flow.rows) / variants, 1 - len(flow.people) / people
+    if max(lost) > _NOTABLE_LOSS:
+        flow.notes.append(
+            f"The call-rate limit removed {lost[0]:.0%} of the variants and {lost[1]:.0%} of the "
+            "people, and any signal in them. A lower limit (--call-rate) keeps more."
+        )
     return missing_calls
 
 

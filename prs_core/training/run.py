@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
@@ -9,6 +10,7 @@ from threadpoolctl import threadpool_limits
 
 from prs_core.errors import InputError, UndefinedStatisticError
 from prs_core.genotypes.study import Study, open_study
+from prs_core.parallel import cluster_at
 from prs_core.progress import Progress, part, silent
 from prs_core.sources import Source
 from prs_core.tables import TableSource
@@ -27,6 +29,9 @@ from prs_core.training.result import Training
 from prs_core.training.settings import OVERALL, Settings, require_choice
 from prs_core.training.variants import Variants
 
+if TYPE_CHECKING:
+    from prs_core.cluster.client import Cluster
+
 _DEFAULTS = Settings()
 
 
@@ -35,26 +40,45 @@ def train(
     phenotypes: TableSource,
     settings: Settings = _DEFAULTS,
     progress: Progress = silent,
+    *,
+    scheduler: str | None = None,
 ) -> Training:
-    """Develop scores by each of `settings.methods`. The same seed gives the same result."""
+    """Develop scores by each of `settings.methods`. The same seed gives the same result.
+
+    With the address of a Dask `scheduler`, the association scan runs on its cluster.
+    """
+    with cluster_at(scheduler) as cluster:
+        return _train(genotypes, phenotypes, settings, progress, cluster)
+
+
+def _train(
+    genotypes: Source | Sequence[Source],
+    phenotypes: TableSource,
+    settings: Settings,
+    progress: Progress,
+    cluster: "Cluster | None",
+) -> Training:
     if not settings.methods:
         raise InputError("Choose at least one method.")
     for method in settings.methods:
         require_choice("method", method, list(METHODS))
     table = read_phenotype_table(phenotypes)
     gene_table = None if settings.genes is None else genes.read_genes(settings.genes)
+    if settings.edges is not None:  # a bad file must not come to light only after a long run
+        genes.read_edges(settings.edges, set())
     if isinstance(genotypes, str) or not isinstance(genotypes, Sequence):
         genotypes = [genotypes]
     study = open_study(genotypes, part(progress, 0, 0.03))
+    if cluster:
+        cluster.check_files(study.genotypes.common_parts)
     matched = match_phenotypes(table, study.samples, settings)
     outside = match_outside(study, settings)
     variants = Variants.of(study.variants)
     # Chunks run on threads of their own, and sums then do not depend on the number of cores.
     with threadpool_limits(1, "blas"):
         early = 0.6 if len(variants.table) > 20_000 else 0.2
-        prepared = prepare(
-            study, variants, len(study.samples), matched, settings, part(progress, 0.03, early)
-        )
+        step = part(progress, 0.03, early)
+        prepared = prepare(study, variants, len(study.samples), matched, settings, step, cluster)
         development = replace(prepared.development, outside=outside.scores)
         entries, contenders = _fit_methods(development, outside, part(progress, early, 0.9))
         progress(0.9, "Estimating ancestry")

@@ -8,7 +8,7 @@ with its Wald standard error. Variants go through in blocks, as single-precision
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import partial
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -16,20 +16,26 @@ from scipy.special import expit
 
 from prs_core.arrays import Floats, Integers
 from prs_core.errors import UndefinedStatisticError
+from prs_core.genotypes.excerpts import StudyCounts
+from prs_core.genotypes.study import Study
+from prs_core.parallel import Shipping, map_in_order
 from prs_core.progress import Progress, silent
 from prs_core.training.chunks import (
     Dosages,
     DosageSource,
     fill_missing,
-    map_in_order,
     read_dosages,
     split_rows,
 )
 from prs_core.training.logistic import COLLINEAR, fit_logistic, wald_p, with_intercept
 
+if TYPE_CHECKING:
+    from prs_core.cluster.client import Cluster
+
 Singles = NDArray[np.float32]
 
 _CALLS_PER_BLOCK = 400_000  # a block's arrays stay in the processor's cache
+_CHUNKS_PER_BATCH = 32  # on a cluster, about a second of work
 _NEWTON_STEPS = 20
 _SE_ERROR = 1e-6
 _ROUNDING = 1e-4
@@ -91,11 +97,29 @@ def scan(
     people: Integers,
     nulls: Sequence[NullModel],
     progress: Progress = silent,
+    cluster: "Cluster | None" = None,
 ) -> list[Scan]:
-    """Scan the variants `rows` in `people`, for each null model."""
-    work = partial(scan_chunk, source, people=people, nulls=nulls)
-    chunks = map_in_order(work, split_rows(rows, len(people)), progress, "Association scan")
+    """Scan the variants `rows` in `people`, for each null model. A cluster needs a `Study`."""
+    shipping = None
+    if cluster:
+        assert isinstance(source, Study)
+        source = source.genotypes
+        shipping = Shipping(cluster, _portable, source.common_parts, _CHUNKS_PER_BATCH)
+    tasks = [(source, chunk) for chunk in split_rows(rows, len(people))]
+    work = partial(_scan_task, people=people, nulls=nulls)
+    chunks = map_in_order(work, tasks, progress, "Association scan", shipping=shipping)
     return [Scan(*outcome) for outcome in np.concatenate(list(chunks), axis=2)]
+
+
+def _scan_task(
+    task: tuple[DosageSource, Integers], people: Integers, nulls: Sequence[NullModel]
+) -> Floats:
+    return scan_chunk(*task, people=people, nulls=nulls)
+
+
+def _portable(task: tuple[StudyCounts, Integers]) -> tuple[StudyCounts, Integers]:
+    genotypes, rows = task
+    return genotypes.excerpt(rows), rows
 
 
 def scan_chunk(

@@ -6,8 +6,8 @@ import numpy as np
 import pandas as pd
 
 from prs_core.arrays import Floats, Integers
+from prs_core.parallel import map_in_order
 from prs_core.progress import Progress, part
-from prs_core.training.chunks import map_in_order
 from prs_core.training.development import Development, by_rising
 from prs_core.training.forward import forward_select
 from prs_core.training.joint import with_hybrid

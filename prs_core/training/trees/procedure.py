@@ -7,8 +7,9 @@ import numpy as np
 import pandas as pd
 
 from prs_core.arrays import Floats, Integers
+from prs_core.parallel import map_in_order
 from prs_core.progress import Progress
-from prs_core.training.chunks import fill_missing, map_in_order, read_dosages, split_rows
+from prs_core.training.chunks import fill_missing, read_dosages, split_rows
 from prs_core.training.development import Development
 from prs_core.training.settings import OVERALL
 from prs_core.training.trees.grids import Boosting, Grid

@@ -1,0 +1,79 @@
+"""What each job costs in CPU time here, and on a scheduler with two workers on loopback.
+
+The workers' share divides among as many as there are. The rest does not, and so limits the gain.
+"""
+
+import tempfile
+import time
+from pathlib import Path
+
+import numpy as np
+import psutil
+
+from benchmarks.harness import Row
+from benchmarks.scoring import random_weights, variants, write_bed
+from prs_core.assessment.cohort import assess_cohort
+from prs_core.genotypes.study import open_study
+from prs_core.models.women import Women
+from prs_core.parallel import cluster_at
+from prs_core.scores.loading import load_score
+from prs_core.scores.scoring import score_genotypes
+from prs_core.simulation.women import simulate_women
+from prs_core.training.scan import fit_null, scan
+from tests.cluster.servers import running
+
+
+def jobs(folder, random):
+    """By name, a function of the cluster that returns the job's main numbers."""
+    table = variants(10_000, random)
+    bed = write_bed(folder / "cohort", table, 50_000, random)
+    large = load_score(random_weights(folder / "weights", table, len(table), random).ours)
+    answers = simulate_women(250_000, seed=4).drop(columns="site")
+    answers = answers.assign(prs_z=random.normal(size=len(answers)), prs_ancestry="EUR")
+    women = Women.of(answers.pop("id").to_numpy(), dict(answers.items()))
+    study, people, rows = open_study([bed]), np.arange(50_000), np.arange(4_000)
+    null = fit_null(random.integers(2, size=50_000) * 1.0, random.normal(size=(12, 50_000)))
+    return {
+        "score, 50,000 people, PRS313 with ancestry": lambda cluster: score_genotypes(
+            bed, cluster=cluster
+        ).columns()["z"],
+        "score, 50,000 people × 10,000 variants": lambda cluster: (
+            score_genotypes(bed, large, ancestry="EUR", cluster=cluster).scored.observed
+        ),
+        "risk models, 250,000 women": lambda cluster: np.array(
+            list(assess_cohort(women, cluster=cluster).five_year.values())
+        ),
+        "scan, 50,000 people × 4,000 variants, 12 covariates": lambda cluster: (
+            scan(study, rows, people, [null], cluster=cluster)[0].beta
+        ),
+    }
+
+
+def measured(job, cluster, servers):
+    """The job's result, and the CPU seconds of this process, the scheduler and each worker."""
+
+    def clocks():
+        others = [sum(psutil.Process(each.pid).cpu_times()[:2]) for each in servers.processes]
+        return np.array([time.process_time(), *others])
+
+    start = clocks()
+    result = job(cluster)
+    return result.tobytes(), clocks() - start
+
+
+def run() -> list[Row]:
+    rows = []
+    with tempfile.TemporaryDirectory() as folder, running(Path(folder)) as servers:
+        servers.add_workers(2)
+        for name, job in jobs(Path(folder), np.random.default_rng(4)).items():
+            local = [measured(job, None, servers) for _ in range(3)]
+            with cluster_at(servers.address) as cluster:
+                remote = [measured(job, cluster, servers) for _ in range(3)]
+            assert len({result for result, _ in local + remote}) == 1
+            here, there = (np.array([taken for _, taken in runs]) for runs in (local, remote))
+            rows += [
+                Row(f"{name}: one machine", np.median(here[:, 0])),
+                Row(f"{name}: the workers", np.median(there[:, 2:].sum(axis=1))),
+                Row(f"{name}: caller and scheduler", np.median(there[:, :2].sum(axis=1))),
+            ]
+    return rows

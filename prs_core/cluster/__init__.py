@@ -1,0 +1,1 @@
+"""Running chunks on Dask. Nothing here is imported unless a scheduler is named."""
