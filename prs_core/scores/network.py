@@ -3,32 +3,29 @@
 from typing import Literal, Self
 
 import numpy as np
-from pydantic import BaseModel, ConfigDict, Field, model_validator
+from pydantic import Field, model_validator
 
 from prs_core.arrays import Floats
+from prs_core.scores.saved_parts import Number, Part
 
 
-class Layer(BaseModel):
+class Layer(Part):
     """A dense layer, followed by a leaky rectifier."""
 
-    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
-
-    weights: list[list[float]]
+    weights: list[list[Number]]
     """Indexed [unit, input]."""
-    bias: list[float] = Field(min_length=1)
+    bias: list[Number] = Field(min_length=1)
 
 
-class Network(BaseModel):
+class Network(Part):
     """Dosages, standardised, pass through the layers; `output` weighs the last layer's units."""
 
-    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
-
     kind: Literal["network"] = "network"
-    mean: list[float]
-    sd: list[float]
-    leak: float
-    layers: list[Layer] = Field(min_length=1)
-    output: list[float]
+    mean: list[Number]
+    sd: list[Number]
+    leak: float = Field(ge=0, le=1)
+    layers: list[Layer] = Field(min_length=1, max_length=20)
+    output: list[Number]
 
     @property
     def variant_count(self) -> int:
@@ -37,7 +34,7 @@ class Network(BaseModel):
 
     @model_validator(mode="after")
     def _check_shapes(self) -> Self:
-        if len(self.sd) != len(self.mean) or min(self.sd, default=0) <= 0:
+        if len(self.sd) != len(self.mean) or min(self.sd, default=0) < 1e-6:
             raise ValueError("each variant needs a mean and a positive SD")
         inputs = len(self.mean)
         for layer in self.layers:

@@ -1,26 +1,26 @@
 """The file of a trained network or trees: versioned JSON that holds numbers, never code."""
 
 import json
-from typing import Annotated, Literal, Self
+from typing import Annotated, Self
 
 import numpy as np
-from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_validator
+from pydantic import Field, ValidationError, model_validator
 
 from prs_core.errors import ScoreError, TooLargeError
 from prs_core.scores.catalog import research_score
 from prs_core.scores.network import Network
+from prs_core.scores.saved_parts import Number, Part
 from prs_core.scores.score import Score
 from prs_core.scores.trees import Forest
 
 FORMAT = "breast-risk-score"
 VERSION = 1
 LIMIT_MB = 50
+_FAULTS = {"missing": "this part is missing", "extra_forbidden": "this part does not belong"}
 
 
-class SavedVariant(BaseModel):
+class SavedVariant(Part):
     """One input of the model."""
-
-    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
 
     id: str
     chromosome: str
@@ -30,17 +30,15 @@ class SavedVariant(BaseModel):
     other_allele: str
     frequency: float = Field(ge=0, le=1)
     """Of the effect allele. Twice this stands in for a missing call."""
-    importance: float = Field(ge=0)
+    importance: Number = Field(ge=0)
     """The score's typical change per allele, from which a file's coverage is worked out."""
 
 
-class SavedScore(BaseModel):
+class SavedScore(Part):
     """The whole file."""
 
-    model_config = ConfigDict(frozen=True, extra="forbid")
-
-    format: Literal["breast-risk-score"] = "breast-risk-score"
-    version: Literal[1] = 1
+    format: str
+    version: int = Field(ge=1)
     header: dict[str, str]
     """The keys that a trained additive score has in its PGS Catalog header."""
     variants: list[SavedVariant] = Field(min_length=1)
@@ -50,6 +48,9 @@ class SavedScore(BaseModel):
     def _check_inputs(self) -> Self:
         if self.model.variant_count != len(self.variants):
             raise ValueError("the model does not take as many variants as are listed")
+        # Unlike an additive score's, its mean does not follow from the allele frequencies.
+        if not (self.header.get("reference_mean") and self.header.get("reference_sd")):
+            raise ValueError("its header lacks reference_mean or reference_sd")
         return self
 
 
@@ -83,8 +84,11 @@ def _parse(data: bytes, name: str) -> SavedScore:
     if isinstance(version := content.get("version"), int) and version > VERSION:
         raise ScoreError(f"{name} comes from a newer release. Update breast-risk to use it.")
     try:
-        return SavedScore.model_validate(content)
+        return SavedScore.model_validate_json(data, strict=True)
     except ValidationError as error:
         first = error.errors()[0]
-        place = ".".join(map(str, first["loc"]))[:80] or "its top level"
-        raise ScoreError(f"{name} is damaged at {place}: {first['msg'][:120]}.") from None
+        place = f" at {'.'.join(map(str, first['loc']))[:80]}" if first["loc"] else ""
+        fault = _FAULTS.get(first["type"], "it holds a value that cannot be")
+        if first["type"] == "value_error":
+            fault = str(first["ctx"]["error"])
+        raise ScoreError(f"{name} is damaged{place}: {fault}. Save the score again.") from None

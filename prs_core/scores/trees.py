@@ -3,21 +3,20 @@
 from typing import Literal, Self
 
 import numpy as np
-from pydantic import BaseModel, ConfigDict, Field, model_validator
+from pydantic import Field, model_validator
 
 from prs_core.arrays import Floats
+from prs_core.scores.saved_parts import Number, Part
 
 LEAF = -1
 
 
-class Tree(BaseModel):
+class Tree(Part):
     """Nodes in parallel lists, the root first and every child after its parent."""
-
-    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
 
     variant: list[int] = Field(min_length=1)
     """The variant that a node asks about, or -1 at a leaf."""
-    value: list[float]
+    value: list[Number]
     """A leaf's log odds; elsewhere the dosage below which a person goes left."""
     left: list[int]
     right: list[int]
@@ -29,7 +28,8 @@ class Tree(BaseModel):
             raise ValueError("a tree's lists differ in length")
         for node, variant in enumerate(self.variant):
             children = self.left[node], self.right[node]
-            if variant != LEAF and (variant < 0 or min(children) <= node or max(children) >= nodes):
+            leads_on = variant >= 0 and node < min(children) and max(children) < nodes
+            if not leads_on and (variant, *children) != (LEAF, LEAF, LEAF):
                 raise ValueError("a tree's nodes do not lead to its leaves")
         return self
 
@@ -46,10 +46,8 @@ class Tree(BaseModel):
         return value[node]
 
 
-class Forest(BaseModel):
+class Forest(Part):
     """The score is the sum of a person's leaves."""
-
-    model_config = ConfigDict(frozen=True, extra="forbid")
 
     kind: Literal["trees"] = "trees"
     variant_count: int

@@ -4,8 +4,9 @@ import numpy as np
 import pandas as pd
 
 from prs_core import __version__
+from prs_core.models.prs import LARGEST_OR
 from prs_core.scores.published import ANCESTRIES
-from prs_core.scores.saved import SavedScore, SavedVariant
+from prs_core.scores.saved import FORMAT, VERSION, SavedScore, SavedVariant
 from prs_core.sources import Upload
 from prs_core.training.evaluation import Trained
 from prs_core.training.models import Additive
@@ -29,7 +30,9 @@ def score_file(training: Training, score: Trained) -> Upload:
         SavedVariant(**site, importance=importance)
         for site, importance in zip(sites.to_dict("records"), score.importance, strict=True)
     ]
-    saved = SavedScore(header=header, variants=variants, model=score.model.function)
+    saved = SavedScore(
+        format=FORMAT, version=VERSION, header=header, variants=variants, model=score.model.function
+    )
     return Upload(f"{stem}.json", saved.model_dump_json().encode() + b"\n")
 
 
@@ -62,6 +65,8 @@ def card(training: Training, score: Trained) -> list[str]:
     ]
     if reason := no_risk_reason(score):
         lines.insert(-1, reason)
+    elif score.odds_ratio.value > LARGEST_OR:
+        lines.insert(-1, f"It gives no absolute risk: the models take odds ratios to {LARGEST_OR}.")
     if training.synthetic:
         lines.insert(0, "Trained on synthetic data: it says nothing of any real woman's risk.")
     return [" ".join(line.split()) for line in lines]
