@@ -61,7 +61,7 @@ def show(run: Run, on_close: Callable[[], None]) -> None:
             st.caption("These results close. Scores already offered to the other pages stay.")
             st.button("Close these results", on_click=on_close)
     if training.notes:
-        st.warning("\n".join(f"- {literal(note)}" for note in training.notes))
+        st.warning("\n\n".join(map(literal, training.notes)), icon=":material/info:")
     first, *others = [
         (title, partial(_section, run, title, section))
         for title, section in report.sections(training).items()
@@ -96,14 +96,13 @@ def _chosen_part(blocks: list[Block], key: str) -> list[Block]:
     """Those before the first heading, and those under the heading that the reader picks."""
     names = {n: block.text for n, block in enumerate(blocks) if isinstance(block, Heading)}
     first = min(names)
-    start = st.pills(
+    start = st.selectbox(
         "Part",
         list(names),
-        default=first,
-        required=True,
         format_func=names.__getitem__,
         label_visibility="collapsed",
         key=key,
+        width=320,
     )
     end = min((number for number in names if number > start), default=len(blocks))
     return blocks[:first] + blocks[start + 1 : end]

@@ -20,6 +20,7 @@ if TYPE_CHECKING:
 
 Work = Callable[[Progress], "Training"]
 _NO_JOIN, _JOIN_FILE = "None", "A scoring file"
+_finished_example: list["Training"] = []
 
 
 def chosen_work() -> Work | None:
@@ -51,6 +52,13 @@ def chosen_work() -> Work | None:
 
 
 def _example(progress: Progress) -> "Training":
+    """It is synthetic and always the same, so one run serves every later click and visitor."""
+    if not _finished_example:
+        _finished_example[:] = [_train_example(progress)]
+    return _finished_example[0]
+
+
+def _train_example(progress: Progress) -> "Training":
     from prs_core.simulation.study import EXAMPLE_FACTORS, example_study
     from prs_core.training.run import train
 
@@ -59,6 +67,7 @@ def _example(progress: Progress) -> "Training":
     settings = Settings(
         methods=tuple(METHODS),
         adjust=("age", "study"),
+        thresholds=(1e-5, 1e-4, 1e-3, 0.01),
         factors=EXAMPLE_FACTORS,
         genes=study.genes,
         edges=study.edges,
@@ -148,7 +157,7 @@ def _main_choices(columns: list[str]) -> dict[str, Any]:
     )
     sources: tuple[Any, ...] = () if outside == _NO_JOIN else (outside.lower(),)
     if outside == _JOIN_FILE:
-        sources = pick_files("Scoring file, in PGS Catalog format", "lab-outside").sources
+        sources = pick_files("PGS Catalog file, or a table of weights", "lab-outside").sources
     join = {"overall": sources[0]} if sources else {}
     return {"methods": tuple(methods), "adjust": adjust, "ancestry": ancestry, "join": join}
 
@@ -201,7 +210,7 @@ def _tree_choices(columns: list[str]) -> dict[str, Any]:
     grid = st.radio(
         "Search",
         ["quick", "full"],
-        format_func={"quick": "Quick", "full": "The paper's full grid (hours)"}.get,
+        format_func={"quick": "Quick", "full": "The paper's full grid (hours to days)"}.get,
         horizontal=True,
         **_kept("grid"),
     )

@@ -1,6 +1,7 @@
 """A training run as a reader sees it: sections for the page and the report, and its files."""
 
 from collections.abc import Callable, Iterator
+from itertools import cycle
 
 import pandas as pd
 
@@ -21,7 +22,7 @@ from prs_core.training.settings import OUTCOME_LABELS, OVERALL
 from prs_core.wording import NO_NUMBER, counted
 
 Section = Callable[[Training], Iterator[Block]]
-_LISTED = 10
+_LISTED, _MOST_CURVES = 10, 4
 _METRICS = {"auc": "AUC", "auc_adjusted": "Adjusted AUC", "or_per_sd": "OR per SD"}
 
 
@@ -76,14 +77,7 @@ def output_files(training: Training) -> Iterator[Upload]:
 
 
 def _leaderboard(training: Training) -> Iterator[Block]:
-    names, metrics = list(scores_for(training.scores, OVERALL)), training.metrics
-    looks = {
-        name: Look(
-            literal(name), NEUTRAL if name == training.published else SERIES[n % len(SERIES)]
-        )
-        for n, name in enumerate(names)
-    }
-    areas = metrics[metrics["metric"] == "auc"]
+    areas = training.metrics[training.metrics["metric"] == "auc"]
     yield Table(
         _side_by_side(training, OVERALL),
         "Test people, who took no part in any choice, with 95% intervals. The adjusted AUC and the "
@@ -108,7 +102,20 @@ def _leaderboard(training: Training) -> Iterator[Block]:
             "its own for the subtype enters with its overall score.",
         )
     yield Heading("ROC curves", 3)
-    yield Chart(roc_curves(training.tables["roc"], looks), "Overall disease in the test people.")
+    yield _roc_chart(training)
+
+
+def _roc_chart(training: Training) -> Chart:
+    """Many curves hide each other, so a long leaderboard shows only the two that matter most."""
+    curves, caption = training.tables["roc"], "Overall disease in the test people."
+    if training.main is not None and curves["model"].nunique() > _MOST_CURVES:
+        curves = curves[curves["model"].isin([training.main, training.published])]
+        caption += " The other scores' curves are in roc.csv."
+    looks = {
+        name: Look(literal(name), NEUTRAL if name == training.published else colour)
+        for name, colour in zip(curves["model"].unique(), cycle(SERIES), strict=False)
+    }
+    return Chart(roc_curves(curves, looks), caption)
 
 
 def _side_by_side(training: Training, outcome: str) -> pd.DataFrame:
@@ -178,7 +185,8 @@ def _trees(training: Training) -> Iterator[Block]:
         _readable(comparison.drop(columns="runs"), sd_over_runs="SD over runs", auc="AUC"),
         f"Means of {counted(runs, 'cross-validation run')} within the training and validation "
         "people, each with its own search and its own held-out fifth. The runs overlap, so their "
-        "SD is no standard error. Trees are not adjusted for ancestry.",
+        "SD is no standard error. All rows but the lasso and a published score are boosted trees, "
+        "which are not adjusted for ancestry.",
     )
     yield Chart(
         tree_figures.precision_recall_plot(tables["precision_recall"], chance),
@@ -211,10 +219,15 @@ def _genes(training: Training) -> Iterator[Block]:
     shown = genes.assign(name=names.mask(genes["gene"] == "", "No gene"))
     shown = shown.sort_values("group", key=lambda group: group.where(group > 0), kind="stable")
     rows = [
-        (name, ", ".join(sorted(set(part["gene"]))), ", ".join(part["variant"].unique()))
+        (name, _first_few(sorted(set(part["gene"]))), _first_few(list(part["variant"].unique())))
         for name, part in shown.groupby("name", sort=False)
     ]
-    yield Table(pd.DataFrame(rows, columns=["Group", "Genes", "Variants"]))
+    yield Table(pd.DataFrame(rows, columns=["Group", "Genes", "Variants"]), "In full in genes.csv.")
+
+
+def _first_few(names: list[str]) -> str:
+    more = f" and {len(names) - _LISTED:,} more" if len(names) > _LISTED else ""
+    return ", ".join(names[:_LISTED]) + more
 
 
 def _readable(table: pd.DataFrame, **headings: str) -> pd.DataFrame:

@@ -27,20 +27,23 @@ class SimulatedStudy:
     edges: Upload | None = None
 
 
-def example_study(*, seed: int, people: int = 2_400) -> SimulatedStudy:
+def example_study(*, seed: int, people: int = 1_800) -> SimulatedStudy:
     """European-ancestry women typed at PRS313's sites and 3,000 others.
 
-    Risk follows PRS313, 16 further variants (three for each ER subtype alone), age, family
-    history, and hormone therapy in carriers of one variant. A few variants and samples are spoilt,
-    for quality control to find.
+    Risk follows PRS313, large effects at 16 of its sites (three for each ER subtype alone), age,
+    family history, and hormone therapy in carriers of one variant. A few variants and samples are
+    spoilt, for quality control to find.
     """
     random = np.random.default_rng([seed, 1])
     z = random.normal(size=people)
     calls = simulate_genotypes(_ids(people), "EUR", seed=seed, z=z)
     common = np.flatnonzero(np.abs(calls.counts.mean(axis=1) - 1) < 0.4)
-    causal = random.choice(common, _SHARED + 2 * _PER_SUBTYPE, replace=False)
+    # At PRS313's sites, so that a score trained here finds its variants in every example file.
+    published = simulate_genotypes(_ids(1), "EUR", seed=seed, panel=False).names
+    typed = common[np.isin(calls.names[common], published)]
+    causal = random.choice(typed, _SHARED + 2 * _PER_SUBTYPE, replace=False)
     centred = calls.counts[causal] - calls.counts[causal].mean(axis=1, keepdims=True)
-    effects = random.choice([-1, 1], len(causal)) * random.uniform(0.35, 0.55, len(causal))
+    effects = random.choice([-1, 1], len(causal)) * random.uniform(0.5, 0.7, len(causal))
     shared, *subtypes = np.split(effects[:, None] * centred, [_SHARED, _SHARED + _PER_SUBTYPE])
 
     age = random.integers(40, 75, people)

@@ -35,9 +35,10 @@ def reference_ancestry(
         ]
     if found in (None, stated):
         return stated, []
-    return stated, [
-        f"The study was stated to be of {ANCESTRIES[stated]} ancestry, but its controls' genotypes "
-        f"look {ANCESTRIES[str(found)]}. Percentiles will be wrong if the statement is."
+    return None, [
+        f"The scores give no percentile: the study was stated to be of {ANCESTRIES[stated]} "
+        f"ancestry, but its controls' genotypes look {ANCESTRIES[str(found)]}. Train again with "
+        "the right ancestry, or state it when loading the score (--reference-ancestry)."
     ]
 
 

@@ -4,15 +4,24 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from prs_core.errors import GenotypeError, ScoreError
+from prs_core.errors import GenotypeError, InputError, ScoreError
+from prs_core.fields import Number, Text
 from prs_core.genotypes.study import Study
 from prs_core.scores.loading import load_score
 from prs_core.scores.score import LOADED, Score
+from prs_core.sources import Source, Upload
+from prs_core.tables import match_headings, read_sheet, type_columns
 from prs_core.training.methods.registry import METHODS
 from prs_core.training.models import Additive
-from prs_core.training.settings import OVERALL, Settings
+from prs_core.training.settings import OUTCOME_LABELS, OVERALL, SUBTYPES, Settings
 
 _LEAST_SHARE_COMPARED = 0.25
+_SITE = (
+    Text("rsID", "Variant", spellings=("snp", "id"), required=True),
+    Text("effect_allele", "Effect allele", required=True),
+    Text("other_allele", "Other allele", spellings=("reference allele",)),
+)
+_WEIGHTS = tuple(Number(name, OUTCOME_LABELS[name]) for name in (OVERALL, *SUBTYPES))
 
 
 @dataclass(frozen=True)
@@ -34,12 +43,34 @@ def match_outside(study: Study, settings: Settings) -> Outside:
             return Outside()
         share = len(found.scores[OVERALL].rows) / len(prs313.sites)
         return found if share >= _LEAST_SHARE_COMPARED else Outside()
-    parts = {outcome: _matched(study, load_score(each)) for outcome, each in settings.join.items()}
+    named = {name: each for name, each in settings.join.items() if name != OVERALL}
+    files = _by_outcome(settings.join[OVERALL]) | named
+    parts = {outcome: _matched(study, load_score(each)) for outcome, each in files.items()}
     scores = dict(parts[OVERALL].scores)
     for outcome, each in parts.items():
         scores[outcome] = each.scores.get(outcome, each.scores[OVERALL])
     notes = list(dict.fromkeys(note for each in parts.values() for note in each.notes))
     return Outside(parts[OVERALL].name, scores, notes)
+
+
+def _by_outcome(source: Source) -> dict[str, Source | Score]:
+    """A score; or a table with a column of weights per outcome, as a scoring file for each."""
+    try:
+        return {OVERALL: load_score(source)}
+    except ScoreError as refusal:
+        try:
+            sheet = read_sheet(source, _SITE + _WEIGHTS)
+        except InputError:
+            raise refusal from None
+        if OVERALL not in match_headings(sheet, _WEIGHTS):
+            raise
+    table = type_columns(sheet, _SITE + _WEIGHTS).checked().frame
+    files: dict[str, Source | Score] = {}
+    for outcome in (each.name for each in _WEIGHTS if each.name in table):
+        rows = table.filter([each.name for each in _SITE]).assign(effect_weight=table[outcome])
+        text = rows.dropna(subset="effect_weight").to_csv(sep="\t", index=False)
+        files[outcome] = Upload(sheet.name, text.encode())
+    return files
 
 
 def _matched(study: Study, score: Score) -> Outside:
@@ -58,5 +89,7 @@ def _matched(study: Study, score: Score) -> Outside:
             f"The study has {len(sites):,} of the {len(score.sites):,} variants of {score.label} "
             f"({share:.0%} of its squared weights). The whole score would do better than shown."
         )
+    if score.card.name == LOADED:  # such as a doubt whether the weights are logarithms
+        notes += [f"{score.label}: {note}" for note in score.card.notes if "odds ratios" in note]
     name = score.label if score.card.name == LOADED else score.card.name
     return Outside("outside score" if name.startswith(tuple(METHODS)) else name, scores, notes)

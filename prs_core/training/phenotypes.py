@@ -76,7 +76,10 @@ def match_phenotypes(table: Table, samples: Sequence[str], settings: Settings) -
         )
     notes = []
     if absent := len(table) - len(np.unique(rows)):
-        notes.append(f"The genotype file lacks {counted(absent, 'person', 'people')} of the table.")
+        notes.append(
+            f"The genotype file lacks {absent:,} of the table's {len(table):,} people, who are "
+            "left out. Ids must match exactly, in letter case and leading zeros too."
+        )
     status = table.columns[CASE.name][rows]
     case = np.asarray(status == "yes")
     covariates = _columns(table, settings.adjust).iloc[rows]
@@ -85,6 +88,8 @@ def match_phenotypes(table: Table, samples: Sequence[str], settings: Settings) -
             f"The covariates make more than {MOST_COVARIATES} terms, counting each category. "
             "Adjust for fewer, or merge small categories."
         )
+    if constant := [str(name) for name, column in covariates.items() if column.nunique() == 1]:
+        notes.append(f"Adjusting for {listing(constant)} does nothing: everybody has one value.")
     factors, groups = _factors(table, settings)
     er_positive = np.where(case, _er_positive(table)[rows], np.nan)
     people = People(places, case, er_positive, covariates, factors.iloc[rows])

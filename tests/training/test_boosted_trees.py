@@ -108,6 +108,19 @@ def test_tuning_and_early_stopping_of_the_full_grid(learner):
     assert full.fit((0, 1)).num_boosted_rounds() < learner.fit((0, 1)).num_boosted_rounds() == 150
 
 
+def test_the_full_grid_can_be_cancelled_while_it_tunes():
+    study, reports = planted_interactions(seed=1, people=300), []
+
+    def cancel(done, step):
+        reports.append(step)
+        if reports.count("Searching for features") == 20:
+            raise KeyboardInterrupt
+
+    with pytest.raises(KeyboardInterrupt) as stopped:
+        train(study.genotypes, study.phenotypes, Settings(methods="boosted", grid="full"), cancel)
+    assert "tuned" in [frame.name for frame in stopped.traceback]
+
+
 def test_screening_and_search_find_nothing_in_noise_and_never_see_the_test_people():
     study = planted_interactions(seed=2, people=600)
     random = np.random.default_rng(0)

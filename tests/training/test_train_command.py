@@ -12,6 +12,7 @@ import pytest
 from prs_core.cli import main
 from prs_core.scores.loading import load_score
 from prs_core.scores.scoring import score_genotypes
+from prs_core.sources import Upload
 from tests.training.reference import DATA, answers
 
 BED, PEOPLE = DATA / "study.bed", DATA / "people.csv"
@@ -154,6 +155,17 @@ def test_joining_an_outside_file_and_mapping_genes(tmp_path, capsys):
     assert "&lt;b&gt;, B" in (tmp_path / "out/report.html").read_text(encoding="utf-8")
 
 
+def test_joining_a_table_with_a_column_of_weights_per_outcome(tmp_path):
+    assert train(tmp_path, "--method", "marginal", "--join", DATA / "outside_score.csv") == 0
+    tested = read(tmp_path, "sets").query("split == 'test'").set_index("id")
+    for outcome, ending in {"overall": "", "er_pos": "_er_pos", "er_neg": "_er_neg"}.items():
+        rows = answers("outside_score").rename(columns={"snp": "rsID", outcome: "effect_weight"})
+        file = Upload("score.txt", rows.to_csv(sep="\t", index=False).encode())
+        theirs = score_genotypes(BED, file, ancestry="EAS").table().set_index("sample_id")
+        theirs = theirs.loc[tested.index].query("variants_missing == 0")["raw_score"]
+        assert np.ptp(theirs - tested[f"outside_score.csv{ending}"][theirs.index]) < 1e-9
+
+
 def test_an_empty_selection_is_a_result_and_sets_an_earlier_score_aside(compared, tmp_path, capsys):
     shutil.copy(compared / "score.txt", tmp_path)
     (tmp_path / "score_notes.txt").write_text("mine", "utf-8")
@@ -169,7 +181,7 @@ def test_an_empty_selection_is_a_result_and_sets_an_earlier_score_aside(compared
     [
         (lambda t: t.drop(columns="case"), [], "has no column “case”"),
         (lambda t: t.assign(case=t["case"] + 1), [], "holds 1 and 2"),
-        (lambda t: t.assign(case=0), [], "The train set has 0 cases"),
+        (lambda t: t.assign(case=0), [], "The training set has 0 cases"),
         (lambda t: t.assign(iid="X" + t["iid"]), [], "No id in people.csv is in the genotype"),
         (lambda t: t.assign(split=t["split"].replace("test", "later")), [], "holds “later”"),
         (lambda t: t[:60], [], "It needs at least 25 of each"),
@@ -179,6 +191,8 @@ def test_an_empty_selection_is_a_result_and_sets_an_earlier_score_aside(compared
         (lambda t: t.assign(copy=t["case"]), ["--adjust", "copy"], "The covariates alone"),
         (lambda t: t, ["--method", "forest"], "The method must be"),
         (lambda t: t, ["--join", "prs313"], "of the score's variants"),
+        (lambda t: t, ["--join", PEOPLE], "it has no column effect_allele"),
+        (lambda t: t, ["--join", "prs999"], "There is no score “prs999”"),
         (lambda t: t, ["--maf", "0.5", "--call-rate", "1"], "No variant passes"),
         (lambda t: t, ["--factors", "a="], "NAME=COL,COL"),
         (lambda t: t, ["--seed", "-1"], "The seed must be"),

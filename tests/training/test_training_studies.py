@@ -72,7 +72,7 @@ def test_the_example_is_cleaned_placed_and_compared_with_prs313():
         ("AFR", "auto", "AFR", None),
         (["EUR", "EAS"] * 200, "auto", None, "no percentile"),
         ({"EUR": 0.55, "NAT": 0.35, "AFR": 0.1}, "auto", None, "no percentile"),
-        ("EAS", "EUR", "EUR", "genotypes look East Asian"),
+        ("EAS", "EUR", None, "genotypes look East Asian"),
     ],
 )
 def test_the_reference_is_never_european_by_default(ancestry, stated, expected, note):
@@ -126,8 +126,20 @@ def test_unknowns_and_one_sided_categories_are_left_out_and_counted():
     assert set(sets[sets == "test"].index) == set(IDS[::5])
     assert (sets == "validation").sum() == pytest.approx(63, abs=1)
     notes = " ".join(training.notes)
-    for words in ("lacks 1 person", "empty split: 1 person", "only cases or only controls"):
+    for words in (
+        "lacks 1 of the table's 400 people",
+        "empty split: 1 person",
+        "only cases or only controls",
+    ):
         assert words in notes
+
+
+def test_a_constant_covariate_and_heavy_losses_to_the_call_rate_are_told():
+    calls, table = panel_study()
+    calls.counts[:100, :10] = -1
+    training = train(bed(calls), table.assign(year=2020), replace(QUICK, adjust=("year",)))
+    assert "Adjusting for year does nothing" in training.notes[0]
+    assert "removed 32% of the variants and 0% of the people" in training.notes[1]
 
 
 def test_a_network_cannot_be_joined():
