@@ -78,7 +78,8 @@ def _write(columns: "dict[str, NDArray[Any]]", stream: BinaryIO) -> None:
         some = [column[start : start + _ROWS_AT_ONCE] for column in columns.values()]
         cells: list[list[str]] = []
         for dtype, alike in groupby(some, lambda column: column.dtype):
-            cells += map(_texts, alike) if dtype.hasobject else [_numbers(list(alike))]
+            run = list(alike)
+            cells += map(_texts, run) if dtype.hasobject else [_numbers(run)]
         stream.write("\n".join(map(",".join, zip(*cells, strict=True))).encode() + b"\n")
 
 

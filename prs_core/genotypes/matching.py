@@ -2,15 +2,16 @@
 
 import enum
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 
 from prs_core.arrays import Flags, Integers
 from prs_core.genotypes.alleles import Fit, compare, is_indel, is_palindromic
-from prs_core.genotypes.counts import Matrix, as_dosages, assemble
+from prs_core.genotypes.counts import Matrix, as_dosages, assemble, factorised
 from prs_core.genotypes.dataset import ALL_REFERENCE, Dataset
-from prs_core.genotypes.records import Records, Style, expand
+from prs_core.genotypes.records import Kinds, Records, Style, expand
 from prs_core.genotypes.sites import Coordinates, Sites, plain_name
 
 REPEATS_AGREE_WITHIN = 0.01
@@ -42,16 +43,27 @@ class Pairs(NamedTuple):
     fit: Integers
     allele: Integers
 
-    def where(self, keep: Flags | Integers) -> "Pairs":
+    def where(self, keep: Flags) -> "Pairs":
+        if keep.all():
+            return self
         return Pairs(*(column[keep] for column in self))
 
 
 def _by_position(place: Coordinates, first: Integers, last: Integers) -> tuple[Integers, Integers]:
+    if not len(first):
+        return first, first
     ordered = place.loci[place.order]
     starts = ordered.searchsorted(np.maximum(first, 1))
     lengths = np.maximum(ordered.searchsorted(last, side="right") - starts, 0)
     records, ranks = expand(starts, lengths)
     return place.order[ranks], records
+
+
+def _at_points(place: Coordinates, kinds: Kinds) -> tuple[Integers, Integers]:
+    ordered = place.loci[place.order]
+    starts = kinds.point_loci.searchsorted(ordered)
+    ranks, points = expand(starts, kinds.point_loci.searchsorted(ordered, side="right") - starts)
+    return place.order[ranks], kinds.points[points]
 
 
 def _by_name(sites: Sites, records: Records, among: Integers) -> tuple[Integers, Integers]:
@@ -74,14 +86,16 @@ def _candidates(
 ) -> tuple[Integers, Integers]:
     if by_name:
         return _by_name(sites, records, np.flatnonzero(~records.is_block))
-    coded_indel = np.array([bool({"D", "I"} & {*s.alleles}) for s in records.spellings], bool)
-    indels = np.flatnonzero(coded_indel[records.codes])
+    kinds = records.kinds
+    spans, indels = kinds.spans, kinds.coded_indels
+    spanned, span = _by_position(place, records.loci[spans], records.last[spans])
     # Arrays place an indel at the VCF position or one base after it.
-    site, nearby = _by_position(place, records.loci[indels] - 1, records.loci[indels] - 1)
+    beside, indel = _by_position(place, records.loci[indels] - 1, records.loci[indels] - 1)
     found = [
-        _by_position(place, records.loci, records.last),
-        (site, indels[nearby]),
-        _by_name(sites, records, np.flatnonzero(coded_indel[records.codes] | (records.loci == 0))),
+        _at_points(place, kinds),
+        (spanned, spans[span]),
+        (beside, indels[indel]),
+        _by_name(sites, records, kinds.by_name),
     ]
     site, record = (np.concatenate(column) for column in zip(*found, strict=True))
     if len(site) == len(found[0][0]):
@@ -95,14 +109,12 @@ def pair_up(sites: Sites, place: Coordinates, records: Records, *, by_name: bool
     order = np.argsort(site, kind="stable")
     site, record = site[order], record[order]
     kinds = max(len(records.spellings), 1)
-    distinct, which = np.unique(
-        place.codes[site] * kinds + records.codes[record], return_inverse=True
-    )
+    distinct, which = factorised(place.codes[site] * kinds + records.codes[record])
     compared = [
         (Fit.BLOCK, 1)
         if (spelling := records.spellings[key % kinds]).style == Style.REFERENCE_BLOCK
         else compare(place.alleles[key // kinds], spelling)
-        for key in distinct.tolist()
+        for key in distinct
     ]
     fit, allele = np.array(compared, dtype=np.int16).reshape(-1, 2).T
     return Pairs(site, record, fit[which], allele[which])
@@ -145,10 +157,10 @@ class Match:
     unoriented: int
     """Sites known to be as in the reference genome, whose allele the score does not name."""
 
-    @property
+    @cached_property
     def found(self) -> Integers:
         """The sites that have counts."""
-        return np.flatnonzero(np.diff(self.starts))
+        return np.flatnonzero(self.starts[1:] != self.starts[:-1])
 
     def dosages(self, sites: Integers, people: range) -> Matrix:
         """Copies of the effect allele, sites by people. Repeats must agree, or are missing."""

@@ -4,6 +4,7 @@ import enum
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -41,6 +42,19 @@ class Spelling(NamedTuple):
     def counted(self) -> range:
         """The alleles that have a row of counts. Of two, the first is 2 minus the second."""
         return range(len(self.alleles)) if len(self.alleles) > 2 else range(1, 2)
+
+
+class Kinds(NamedTuple):
+    """Record numbers, by the way in which a site finds them."""
+
+    points: Integers
+    point_loci: Integers
+    """The records at one locus, in genome order, and their loci."""
+    spans: Integers
+    coded_indels: Integers
+    """Written with D and I."""
+    by_name: Integers
+    """Those that an id may match even where positions are used."""
 
 
 @dataclass(frozen=True)
@@ -102,6 +116,18 @@ class Records:
         styles = np.array([spelling.style for spelling in self.spellings], dtype=np.int8)
         return (styles == Style.REFERENCE_BLOCK)[self.codes]
 
+    @cached_property
+    def kinds(self) -> "Kinds":
+        """Worked out once, since the same records are matched with several lists of sites."""
+        coded = np.array([bool({"D", "I"} & {*s.alleles}) for s in self.spellings], bool)[
+            self.codes
+        ]
+        spans, unplaced = self.last != self.loci, self.loci == 0
+        points = np.flatnonzero(~(spans | unplaced))
+        points = points[np.argsort(self.loci[points], kind="stable")]
+        others = map(np.flatnonzero, (spans, coded, coded | unplaced))
+        return Kinds(points, self.loci[points], *others)
+
 
 def coded_spellings(spellings: Iterable[Spelling]) -> tuple[Integers, list[Spelling]]:
     """Each spelling's place among the distinct ones, and those."""
@@ -112,6 +138,9 @@ def coded_spellings(spellings: Iterable[Spelling]) -> tuple[Integers, list[Spell
 
 def expand(starts: Integers, lengths: Integers) -> tuple[Integers, Integers]:
     """For ranges given by start and length: each element's range number, and the element."""
+    if lengths.max(initial=0) <= 1:
+        owners = np.flatnonzero(lengths != 0)
+        return owners, starts[owners]
     owners = np.repeat(np.arange(len(starts)), lengths)
     return owners, np.arange(len(owners)) + (starts - (np.cumsum(lengths) - lengths))[owners]
 

@@ -130,10 +130,11 @@ class Wanted:
         return np.append(loci[loci > 0], np.iinfo(np.int64).max)
 
     @cached_property
-    def _sieve(self) -> Flags:
-        sieve = np.zeros(1 << min(len(self.loci).bit_length() + 5, 24), dtype=bool)
+    def _sieve(self) -> Integers:
+        """A bit for each value of a position's low bits: small enough to stay in the cache."""
+        sieve = np.zeros(1 << min(len(self.loci).bit_length() + 7, 24), dtype=bool)
         sieve[self.loci & (len(sieve) - 1)] = True
-        return sieve
+        return np.packbits(sieve, bitorder="little")
 
     @cached_property
     def _names(self) -> set[str]:
@@ -143,18 +144,20 @@ class Wanted:
         """A quick first test, on any chromosome. It is never wrongly False."""
         if self.needs_names:
             return np.ones(len(positions), dtype=bool)
-        return self._sieve.take(positions & (len(self._sieve) - 1))
+        bits = self._sieve.take(positions >> 3 & (len(self._sieve) - 1))
+        return (bits >> (positions.astype(np.uint8) & 7) & 1).view(bool)
 
     def at(self, loci: Integers) -> Flags:
         """For each locus, whether a site lies there."""
         if self.everything:
             return np.ones(len(loci), dtype=bool)
         found = self.perhaps_at(loci)
-        if len(likely := loci[found]):
+        rows = np.flatnonzero(found)
+        if len(likely := loci.take(rows)):
             # Searching only the stretch that a chunk spans keeps a large score's search short.
             first, last = self.loci.searchsorted([likely.min(), likely.max()])
             near = self.loci[first : last + 1]
-            found[found] = near[near.searchsorted(likely)] == likely
+            found[rows] = near.take(near.searchsorted(likely)) == likely
         return found
 
     def within(self, first: Integers, last: Integers) -> Flags:

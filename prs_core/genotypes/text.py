@@ -8,6 +8,7 @@ general CSV parser and needs no compiler.
 import numpy as np
 
 from prs_core.arrays import Flags, Floats, Integers
+from prs_core.genotypes.counts import Matrix, factorised, run_starts
 from prs_core.genotypes.sites import chromosome_number, loci_of
 
 TAB, LINE_FEED = 9, 10
@@ -22,12 +23,28 @@ def _bits_before(marks: Integers) -> Integers:
     return np.bitwise_count((marks - 1) & ~marks) & 0x78
 
 
+def _windows(data: Matrix, width: int) -> Matrix:
+    """A view whose element i is the `width` bytes from offset i."""
+    return np.ndarray((len(data) - width + 1,), f"V{width}", data, strides=(1,))
+
+
+def _rare(found: Flags) -> Integers:
+    """As `np.flatnonzero`, and twice as fast if no 32 flags hold two, as for most line feeds."""
+    words = np.packbits(found, bitorder="little").view("<u4")
+    places = np.flatnonzero(words != 0)
+    marks = words.take(places)
+    below = marks - 1
+    if (marks & below).any():
+        return np.flatnonzero(found)
+    return places * 32 + np.bitwise_count(below)
+
+
 class Text:
     """Whole lines of text. Methods take arrays of offsets into it."""
 
     def __init__(self, data: bytes) -> None:
         self.data = data
-        padded = data + b"\xff" * 32
+        padded = data + b"\xff" * (32 + -len(data) % 32)
         self.bytes = np.frombuffer(padded, np.uint8)
         self._words = np.ndarray((len(padded) - 7,), "<u8", padded, strides=(1,))
 
@@ -36,7 +53,7 @@ class Text:
 
     def lines(self) -> tuple[Integers, Integers]:
         """Where each line starts, and where its line feed is."""
-        ends = self.find(LINE_FEED)
+        ends = _rare(self.bytes == LINE_FEED)
         return np.append(0, ends + 1)[:-1], ends
 
     def has(self, starts: Integers, text: bytes) -> Flags:
@@ -50,10 +67,7 @@ class Text:
 
     def integers(self, starts: Integers) -> tuple[Integers, Integers]:
         """The value of the digits (nine at most) at each offset, and where they end."""
-        return self._integers(self._words[starts], starts)
-
-    def _integers(self, words: Integers, starts: Integers) -> tuple[Integers, Integers]:
-        digits = words ^ 0x30 * _EACH_BYTE
+        digits = self._words[starts] ^ 0x30 * _EACH_BYTE
         bits = _bits_before(((digits + 0x76 * _EACH_BYTE) | digits) & _HIGH_BITS)
         digits <<= 64 - bits
         # Neighbouring digits are joined into pairs, the pairs into fours, the fours into eight.
@@ -92,14 +106,16 @@ class Text:
         places = {first: 0}
         lengths = ends - starts
         other = ~(self.has(starts, first[:64]) & (lengths == len(first)) & (lengths <= 64))
+        if not other.any():
+            return codes, [first]
         short, long = np.flatnonzero(other & (lengths < 8)), np.flatnonzero(other & (lengths >= 8))
         if len(short):
             keys = self._words[starts[short]] & _FIRST_BYTES[lengths[short]]
             keys |= lengths[short].astype(np.uint64) << 56
-            distinct, inverse = np.unique(keys, return_inverse=True)
+            distinct, inverse = factorised(keys)
             places |= {
                 key.to_bytes(8, "little")[: key >> 56]: place
-                for place, key in enumerate(distinct.tolist(), start=1)
+                for place, key in enumerate(distinct, start=1)
             }
             codes[short] = inverse + 1
         codes[long] = [
@@ -111,13 +127,31 @@ class Text:
         data = self.data
         return [data[a:b] for a, b in zip(starts.tolist(), ends.tolist(), strict=True)]
 
+    def joined(self, starts: Integers, stops: Integers) -> Matrix:
+        """The bytes of some stretches, none of them empty, one after another.
+
+        A stretch up to twice `width` long is copied as its first and its last `width` bytes.
+        """
+        lengths = stops - starts
+        targets = np.cumsum(lengths) - lengths
+        joined = np.empty(lengths.sum(), np.uint8)
+        while len(lengths):
+            width = int(lengths.min())
+            source, target = _windows(self.bytes, width), _windows(joined, width)
+            rest = lengths - width
+            target[targets] = source[starts]
+            target[targets + rest] = source[starts + rest]
+            longer = np.flatnonzero(rest > width)
+            starts, targets, lengths = starts[longer], targets[longer], lengths[longer]
+        return joined
+
     def strings(self, starts: Integers, ends: Integers) -> list[str]:
         """Fields as text. They are gathered into lines, so that one call decodes them all."""
-        lengths = ends - starts + 1
-        stops = np.cumsum(lengths)
-        gathered = self.bytes.take(np.arange(lengths.sum()) + np.repeat(ends + 1 - stops, lengths))
-        gathered[stops - 1] = LINE_FEED
-        return gathered.tobytes().decode(errors="replace").split("\n")[:-1]
+        gathered = self.joined(starts, ends + 1)
+        gathered[np.cumsum(ends + 1 - starts) - 1] = LINE_FEED
+        texts = gathered.tobytes().decode(errors="replace").split("\n")
+        texts.pop()
+        return texts
 
     def short_field_ends(self, starts: Integers, separator: int) -> Integers:
         """The next separator within eight bytes of each offset, or else the offset plus eight."""
@@ -128,7 +162,10 @@ class Text:
     def chromosomes(self, starts: Integers, ends: Integers) -> Integers:
         """Chromosome numbers. Sorted files change chromosome rarely, so runs are named once."""
         keys = self._words[starts] & _FIRST_BYTES.take(ends - starts, mode="clip")
-        heads = np.flatnonzero(np.append(True, keys[1:] != keys[:-1]))[: len(keys)]
+        heads = run_starts(keys)
+        if len(heads) == 1:
+            name = self.data[starts[0] : ends[0]].decode("latin-1")
+            return np.full(len(keys), chromosome_number(name))
         codes, names = self.coded(starts[heads], ends[heads])
         numbers = np.array([chromosome_number(name.decode("latin-1")) for name in names], np.int64)
         return np.repeat(numbers[codes], np.diff(heads, append=len(keys)))

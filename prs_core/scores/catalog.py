@@ -15,6 +15,7 @@ from prs_core.genotypes.sites import (
     Coordinates,
     SiteAlleles,
     Sites,
+    Wanted,
     build_named_in,
 )
 from prs_core.scores.catalog_rows import Rows, read_rows
@@ -213,7 +214,9 @@ def _with_known_references(place: Coordinates, build: str) -> Coordinates:
         for locus, code in zip(known.loci.tolist(), known.codes, strict=True)
     }
     codes, alleles = place.codes.copy(), list(place.alleles)
-    for site in np.flatnonzero(np.isin(place.loci, known.loci) & (place.loci > 0)):
+    for site in np.flatnonzero(Wanted([prs313_sites()]).at(place.loci)):
+        if place.loci[site] not in at:  # PRS313 has it in the other build
+            continue
         ours, theirs = alleles[codes[site]], at[place.loci[site]]
         if {ours.effect, ours.other} == {theirs.effect, theirs.other}:
             is_reference = theirs.effect_is_reference == (ours.effect == theirs.effect)

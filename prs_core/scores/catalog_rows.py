@@ -11,6 +11,7 @@ import numpy as np
 from prs_core.arrays import Flags, Floats, Integers, Texts
 from prs_core.errors import ScoreError, TooLargeError
 from prs_core.genotypes.containers import Lines
+from prs_core.genotypes.counts import factorised
 from prs_core.genotypes.sites import loci_of
 from prs_core.genotypes.text import Grid
 
@@ -99,9 +100,12 @@ class _Chunk:
             self.coded, ("effect_allele", "other_allele", "hm_inferotherallele")
         )
         keys = (effect * len(others) + other) * len(guesses) + guess
-        _, examples, which = np.unique(keys, return_index=True, return_inverse=True)
+        distinct, which = factorised(keys)
         inferred = ["" if "/" in text else text for text in guesses]
-        found = ((effects[effect[i]], others[other[i]] or inferred[guess[i]]) for i in examples)
+        triples = (
+            (*divmod(key // len(guesses), len(others)), key % len(guesses)) for key in distinct
+        )
+        found = ((effects[e], others[o] or inferred[g]) for e, o, g in triples)
         return np.array([pairs.setdefault(pair, len(pairs)) for pair in found], np.int64)[which]
 
 

@@ -8,7 +8,7 @@ import numpy as np
 from prs_core.arrays import Floats, Integers
 from prs_core.genotypes.counts import Matrix
 from prs_core.genotypes.matching import Match
-from prs_core.genotypes.packed import CALLED_BY_CODE, COPIES_BY_CODE, packed_gaps, packed_sums
+from prs_core.genotypes.packed import CALLED_BY_CODE, COPIES_BY_CODE, GROUP, PackedSums
 from prs_core.genotypes.records import CELLS_AT_ONCE
 from prs_core.progress import Progress, silent
 from prs_core.scores.score import Score
@@ -40,22 +40,12 @@ def site_sums(
     """
     weights = np.array([outcome.weights for outcome in score.outcomes.values()])
     sums = Sums(np.zeros((len(weights), len(people))), np.zeros((len(quantities), len(people))))
-    bed = match.dataset.bed
     whole_bytes = len(people) >= _PACKED_FROM and people.start % 4 == 0
-    if bed and whole_bytes and not len(score.stepped):
-        single = np.diff(match.starts)[sites] == 1
-        packed_sites = sites[single][: np.count_nonzero(single) // 4 * 4]
-        sites = np.setdiff1d(sites, packed_sites, assume_unique=True)
-        for block in _blocks(packed_sites, len(people) // 2, progress):
-            entries = match.starts[block]
-            copies = np.where(match.flipped[entries, None], 2 - COPIES_BY_CODE, COPIES_BY_CODE)
-            values = (copies * CALLED_BY_CODE)[:, :, None] * weights[:, block].T[:, None]
-            packed = bed.packed(match.rows[entries], people)
-            rows, columns = packed_gaps(packed)
-            real = columns < len(people)
-            _add_missing(sums.missing, quantities[:, block], rows[real], columns[real])
-            sums.observed[:] += packed_sums(packed, values)[: len(people)].T
-        progress = silent
+    if match.dataset.bed and whole_bytes and not len(score.stepped):
+        single = np.flatnonzero(np.diff(match.starts)[sites] == 1)
+        if len(single := single[: len(single) // GROUP * GROUP]):
+            sums = _packed_sums(match, sites[single], weights, quantities, people, progress)
+            sites, progress = np.delete(sites, single), silent
     for block in _blocks(sites, len(people), progress):
         counts = np.ascontiguousarray(match.dosages(block, people))
         gaps = _gaps(counts)
@@ -66,8 +56,29 @@ def site_sums(
     return sums
 
 
-def _blocks(sites: Integers, cells_each: int, progress: Progress) -> Iterator[Integers]:
-    step = max(CELLS_AT_ONCE // cells_each // 4, 1) * 4
+def _packed_sums(
+    match: Match,
+    sites: Integers,
+    weights: Floats,
+    quantities: Floats,
+    people: range,
+    progress: Progress,
+) -> Sums:
+    """For sites that each have one row in a bed."""
+    bed, sums = match.dataset.bed, PackedSums(len(weights), len(quantities), len(people))
+    assert bed is not None
+    for block in _blocks(sites, len(people), progress, GROUP):
+        entries = match.starts[block]
+        copies = np.where(match.flipped[entries, None], 2 - COPIES_BY_CODE, COPIES_BY_CODE)
+        values = copies * CALLED_BY_CODE * weights[:, block, None]
+        sums.add(bed.packed(match.rows[entries], people), values, quantities[:, block])
+    return Sums(*sums.totals())
+
+
+def _blocks(
+    sites: Integers, people: int, progress: Progress, multiple: int = 4
+) -> Iterator[Integers]:
+    step = max(CELLS_AT_ONCE // people // multiple, 1) * multiple
     for start in range(0, len(sites), step):
         progress(start / len(sites), "Scoring")
         yield sites[start : start + step]

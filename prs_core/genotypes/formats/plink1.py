@@ -17,11 +17,12 @@ from prs_core.genotypes.records import UNSEEN, GenotypeFile, Records, Spelling, 
 from prs_core.genotypes.sites import Wanted
 from prs_core.genotypes.text import Grid, spaced_grid
 from prs_core.progress import Progress
-from prs_core.sources import Source, Upload, open_binary
+from prs_core.sources import Source, Upload, name_of, open_binary
 
 BED_MAGIC = b"\x6c\x1b\x01"
 ID_COLUMNS = 6
 _PAIRS_AT_ONCE = 1 << 15
+_LONG_ROW_BYTES = 1 << 13
 
 
 def looks_like_ped(head: bytes) -> bool:
@@ -106,16 +107,21 @@ class Bed:
     def packed(self, rows: Integers, people: range) -> Matrix:
         """The bytes that hold these people, padded with zeros to whole 8-byte words."""
         first, stop = people.start // 4, (people.stop + 3) // 4
-        packed = np.zeros((len(rows), -(-(stop - first) // 8) * 8), np.uint8)
-        follows = (np.diff(rows, prepend=-2) == 1) & (stop - first == self.row_bytes)
+        width = stop - first
+        packed = np.empty((len(rows), -(-width // 8) * 8), np.uint8)
+        packed[:, width:] = 0
+        # Short rows are read a run at a time; long ones singly, straight into their place.
+        follows = (np.diff(rows, prepend=-2) == 1) & (width == self.row_bytes < _LONG_ROW_BYTES)
         runs = np.flatnonzero(~follows).tolist()
         with open_binary(self.source) as stream:
             for start, end in pairwise([*runs, len(rows)]):
                 stream.seek(len(BED_MAGIC) + int(rows[start]) * self.row_bytes + first)
-                data = stream.read((end - start) * (stop - first))
-                packed[start:end, : stop - first] = np.frombuffer(data, np.uint8).reshape(
-                    end - start, -1
-                )
+                place = packed[start:end, :width]
+                run = place if end - start == 1 else np.empty_like(place)
+                if stream.readinto(run) != run.size:  # type: ignore[attr-defined]
+                    raise damaged(name_of(self.source), "it changed while it was being read")
+                if run is not place:
+                    place[:] = run
         return packed
 
 

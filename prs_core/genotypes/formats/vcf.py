@@ -9,7 +9,7 @@ import numpy as np
 from prs_core.arrays import Flags, Integers
 from prs_core.errors import GenotypeError
 from prs_core.genotypes.containers import Lines, Member, damaged
-from prs_core.genotypes.counts import Matrix, Store, called
+from prs_core.genotypes.counts import Matrix, Store, called, run_starts
 from prs_core.genotypes.formats.vcf_calls import FIXED_COLUMNS, decode_calls
 from prs_core.genotypes.records import (
     UNSEEN,
@@ -69,9 +69,9 @@ def read_vcf(member: Member, wanted: Wanted, progress: Progress) -> GenotypeFile
         keep = wanted.keeps(loci, partial(_ids, text))
         if expects_blocks and not wanted.everything:
             keep |= wanted.within(loci, _last_loci(text, starts, loci))
-        rows = rows[keep]
+        rows = rows.compress(keep)
         whole = len(rows) == len(starts)
-        kept.add(text.data if whole else b"".join(text.slices(starts[rows], ends[rows] + 1)))
+        kept.add(text.data if whole else text.joined(starts[rows], ends[rows] + 1).tobytes())
         variants += len(starts)
     if lines.unterminated:
         _check_last_call(chunk, member.name)
@@ -103,7 +103,7 @@ def _positions(text: Text, starts: Integers, name: str, above: int) -> _Position
     tabs = text.short_field_ends(starts, TAB)
     values, stops = text.integers(tabs + 1)
     odd = np.flatnonzero((text.bytes.take(stops) != TAB) | (stops == tabs + 1))
-    if len(wrong := odd[text.chromosomes(starts[odd], tabs[odd]) > 0]):
+    if len(odd) and len(wrong := odd[text.chromosomes(starts[odd], tabs[odd]) > 0]):
         raise damaged(name, f"the position on line {above + 1 + wrong[0]:,} is not a number")
     return _Positions(values, tabs)
 
@@ -181,7 +181,7 @@ class KeptLines:
         self._records.append(replace(records, last=last, rows=rows, filtered=filtered))
 
     def _count_reference_calls(self, counts: Matrix, layout: Layout, filtered: Flags) -> None:
-        first = np.flatnonzero(np.diff(layout.record, prepend=-1))[~filtered]
+        first = run_starts(layout.record)[~filtered]
         copies = counts[first]
         is_reference = np.where(layout.allele[first, None] == 0, copies > 1.5, copies < 0.5)
         anyone = (is_reference & called(copies)).any(axis=1)
