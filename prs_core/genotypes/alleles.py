@@ -45,6 +45,13 @@ def is_palindromic(site: SiteAlleles) -> bool:
     return _COMPLEMENT.get(site.effect) == site.other
 
 
+def on_other_strand(site: SiteAlleles) -> SiteAlleles:
+    """Complemented, if it is a SNV whose letters show the strand; otherwise as it is."""
+    if not site.other or {site.effect, site.other} - _COMPLEMENT.keys() or is_palindromic(site):
+        return site
+    return site._replace(effect=_COMPLEMENT[site.effect], other=_COMPLEMENT[site.other])
+
+
 def compare(site: SiteAlleles, spelling: Spelling) -> Comparison:
     """Alleles are matched by their letters, never by the column that they stand in."""
     if spelling.alleles[1] == EFFECT:
@@ -54,9 +61,7 @@ def compare(site: SiteAlleles, spelling: Spelling) -> Comparison:
     if spelling.style == Style.SINGLE_LETTERS or {*spelling.alleles} <= {"D", "I", UNSEEN}:
         site = _as_letters(site)
     found = _on_this_strand(site, spelling)
-    can_turn = site.other and {site.effect, site.other} <= _COMPLEMENT.keys()
-    if found.fit == Fit.NONE and can_turn and not is_palindromic(site):
-        turned = site._replace(effect=_COMPLEMENT[site.effect], other=_COMPLEMENT[site.other])
+    if found.fit == Fit.NONE and (turned := on_other_strand(site)) != site:
         found = _on_this_strand(turned, spelling)
         if found.fit != Fit.NONE:
             return found._replace(fit=Fit.COMPLEMENTED)

@@ -1,7 +1,7 @@
 """Files that hold the same people, such as one per chromosome, as one set of genotypes."""
 
 from collections.abc import Sequence
-from dataclasses import replace
+from dataclasses import astuple, replace
 from functools import cached_property
 
 import numpy as np
@@ -10,7 +10,7 @@ from prs_core.arrays import Integers
 from prs_core.errors import GenotypeError
 from prs_core.genotypes.counts import Matrix, assemble, grouped
 from prs_core.genotypes.formats.plink1 import Bed
-from prs_core.genotypes.records import GenotypeFile, Records
+from prs_core.genotypes.records import GenotypeFile, Records, ReferenceCalls
 from prs_core.wording import listing
 
 FILE_BITS = 44
@@ -19,6 +19,8 @@ ALL_REFERENCE = -1
 
 _RARELY = 0.05
 _GENOME_VARIANTS, _FAMILY_SIZE = 100_000, 20
+_ROWS_EACH = 25
+"""With this many rows per person, some are sure to be 0/0 for everyone in a full set of calls."""
 
 
 class Dataset:
@@ -67,18 +69,39 @@ class Dataset:
         return self.variants >= _GENOME_VARIANTS
 
     @property
+    def _reference_calls(self) -> ReferenceCalls:
+        """Summed over the files; all zero unless they are plain VCFs."""
+        tallies = [astuple(file.reference_calls) for file in self.files if file.reference_calls]
+        return ReferenceCalls(*map(sum, zip(*tallies, strict=True)) if self.is_plain_vcf else ())
+
+    @property
+    def _lacks_reference_rows(self) -> bool:
+        calls = self._reference_calls
+        return calls.for_everyone < _RARELY * calls.rows / len(self.samples)
+
+    @property
     def lists_variants_only(self) -> bool:
         """Whether a site seems to be left out when nobody differs from the reference there.
 
         One person's variant calls hardly ever say 0/0. A family's do, but never for everyone.
         """
-        if not self.is_plain_vcf:
-            return False
-        tallies = [file.reference_calls for file in self.files if file.reference_calls]
-        rare = _RARELY * sum(tally.rows for tally in tallies)
-        if self.is_genome_sized and len(self.samples) <= _FAMILY_SIZE:
-            return sum(tally.for_everyone for tally in tallies) < rare / len(self.samples)
-        return sum(tally.for_anyone for tally in tallies) < rare
+        calls, people = self._reference_calls, len(self.samples)
+        if people <= _FAMILY_SIZE and (self.is_genome_sized or calls.rows >= _ROWS_EACH * people):
+            return self._lacks_reference_rows
+        return calls.for_anyone < _RARELY * calls.rows
+
+    @property
+    def may_omit_reference(self) -> bool:
+        """Also true of a cohort's joint calls, which look like any other set of its genotypes."""
+        joint = self._lacks_reference_rows and not self._reference_calls.imputed
+        return self.lists_variants_only or joint
+
+    @property
+    def hides_reference_calls(self) -> bool:
+        """Whether it was merged from lists of variants, with a no-call for every non-carrier."""
+        calls = self._reference_calls
+        telling = len(self.samples) > 1 and calls.partly_called >= max(_ROWS_EACH, calls.rows / 5)
+        return telling and calls.for_anyone < _RARELY * calls.rows
 
     def file_of(self, rows: Integers) -> Integers:
         return rows >> FILE_BITS

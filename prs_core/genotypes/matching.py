@@ -187,10 +187,10 @@ def _reference_allele(place: Coordinates, pairs: Pairs, records: Records) -> Int
     """Per site: 1 if the effect allele is the reference's, 0 if not, -1 if unknown."""
     known = [-1 if s.effect_is_reference is None else s.effect_is_reference for s in place.alleles]
     answer = np.array(known, dtype=np.int8)[place.codes]
-    # A block that starts on a site shows the reference's base there.
-    shown = (pairs.fit == Fit.BLOCK) & (answer[pairs.site] < 0)
-    shown &= records.loci[pairs.record] == place.loci[pairs.site]
-    for site, record in zip(pairs.site[shown].tolist(), pairs.record[shown].tolist(), strict=True):
+    # A block that starts on a site shows which base its 0/0 means, whatever the score expects.
+    blocks = pairs.where(pairs.fit == Fit.BLOCK)
+    shown = blocks.where(records.loci[blocks.record] == place.loci[blocks.site])
+    for site, record in zip(shown.site.tolist(), shown.record.tolist(), strict=True):
         alleles = place.alleles[place.codes[site]]
         base = records.spellings[records.codes[record]].alleles[0]
         if not is_indel(alleles) and base in (alleles.effect, alleles.other or base):

@@ -8,6 +8,7 @@ import numpy as np
 
 from prs_core.arrays import Flags, Integers
 from prs_core.errors import GenotypeError, WholeGenomeQuestionError
+from prs_core.genotypes.absence import WholeGenome, absent_chromosomes
 from prs_core.genotypes.alleles import Fit, is_indel
 from prs_core.genotypes.containers import damaged
 from prs_core.genotypes.counts import run_starts
@@ -20,7 +21,6 @@ from prs_core.genotypes.sites import (
     Coordinates,
     Sites,
     Wanted,
-    chromosome_of,
 )
 from prs_core.progress import Progress, silent
 from prs_core.sources import Source
@@ -32,8 +32,6 @@ BY_ID = "rsid"
 """In place of a build, where ids did the matching."""
 MIN_HITS, MIN_LEAD = 5, 4
 MIN_OTHER_STRAND = 3
-_SITES_THAT_MUST_SHOW = 12
-"""Even a list of variants shows some of this many sites, if it has their chromosome."""
 
 
 @dataclass(frozen=True)
@@ -44,21 +42,23 @@ class Aligned:
     build: str
     score: Match
     strand_unknown: bool
-    whole_genome: bool
-    """A site with no row is taken to be as in the reference genome."""
+    whole_genome: WholeGenome | None
+    """Where a site with no row is taken to be as in the reference genome."""
+    not_as_declared: bool
+    """It was said to be a whole genome, but states its reference calls, so none is assumed."""
     carriers_only: bool
     """The file lists variants only, and is not a whole genome."""
     absent_chromosomes: Integers
 
     @property
     def is_sequencing(self) -> bool:
-        return self.whole_genome or self.dataset.has_blocks
+        return self.whole_genome is not None or self.dataset.has_blocks
 
     def match(self, sites: Sites) -> Match:
         """Other sites, such as ancestry markers, under the same rules."""
         place = sites.coordinates(self.build)
         pairs = pair_up(sites, place, self.dataset.records, by_name=self.build == BY_ID)
-        assumed = _assumed(place, self.whole_genome, self.absent_chromosomes)
+        assumed = _assumed(place, self.whole_genome)
         return settle(
             self.dataset, place, pairs, strand_unknown=self.strand_unknown, assumed=assumed
         )
@@ -89,8 +89,11 @@ def read_for(
         if build is None or pairs is None:
             again = [recognised[number] for number in group]
             dataset = Dataset(read_all(again, Wanted(everything, by_name=True), progress, cluster))
+            placed_in = build
             build, pairs = _without_positions(dataset, score, build)
-        aligned.append(_align(dataset, score, build, pairs, whole_genome))
+            if build == BY_ID and _hits(pairs) < len(score):
+                _check_ids_suffice(dataset, placed_in)
+        aligned.append(_align(dataset, score, landmarks, build, pairs, whole_genome))
     return aligned
 
 
@@ -99,7 +102,7 @@ def locate(dataset: Dataset, score: Sites, landmarks: Sequence[Sites]) -> Match:
     build, pairs = _build_of(dataset, score, landmarks)
     if build is None or pairs is None:
         build, pairs = _without_positions(dataset, score, build)
-    return _align(dataset, score, build, pairs, declared=False).score
+    return _align(dataset, score, landmarks, build, pairs, declared=False).score
 
 
 def _hits(pairs: Pairs) -> int:
@@ -176,49 +179,80 @@ def _without_positions(dataset: Dataset, score: Sites, build: str | None) -> tup
     )
 
 
-def _absent_chromosomes(dataset: Dataset, place: Coordinates) -> Integers:
-    """The score's chromosomes that the files lack, unless chance could explain them all."""
-    sites = np.bincount(chromosome_of(place.loci), minlength=27)
-    seen = np.bincount(chromosome_of(dataset.records.loci), minlength=27)
-    absent = np.flatnonzero((sites[1:] > 0) & (seen[1:] == 0)) + 1
-    telling = dataset.is_genome_sized or (sites[absent] >= _SITES_THAT_MUST_SHOW).any()
-    return absent if telling else absent[:0]
+def _check_ids_suffice(dataset: Dataset, build: str | None) -> None:
+    """Reference blocks and absent sites have no ids, so only her variants would be found."""
+    if dataset.has_blocks or dataset.records.is_block.any() or dataset.lists_variants_only:
+        remedy = (
+            f"Use the score's harmonised file for {build}."
+            if build
+            else "Lift the file over to GRCh37 or GRCh38, or use a call at each of the sites."
+        )
+        raise GenotypeError(
+            f"{dataset.name} has rsIDs only where it differs from the reference genome, and its "
+            f"positions are not in the score's build. {remedy}"
+        )
 
 
-def _assumed(place: Coordinates, whole_genome: bool, absent_chromosomes: Integers) -> Flags:
-    if not whole_genome:
-        return np.zeros(len(place.loci), dtype=bool)
-    return (place.loci > 0) & ~np.isin(chromosome_of(place.loci), absent_chromosomes)
+def _assumed(place: Coordinates, whole_genome: WholeGenome | None) -> Flags:
+    return whole_genome.covers(place) if whole_genome else np.zeros(len(place.loci), dtype=bool)
 
 
-def _align(
-    dataset: Dataset, score: Sites, build: str, pairs: Pairs, declared: bool | None
-) -> Aligned:
-    listed = score.coordinates(build)
-    place = oriented(listed, pairs, dataset.records)
-    if place is not listed and any(map(is_indel, place.alleles)):
-        pairs = pair_up(score, place, dataset.records, by_name=build == BY_ID)
-    absent = _absent_chromosomes(dataset, place)
-    if len(absent) and any(file.unterminated for file in dataset.files):
-        raise damaged(dataset.name, "it stops in mid-line, before its last chromosomes")
-    leaves_out = dataset.lists_variants_only and _hits(pairs) < len(score)
+def _strand_unknown(dataset: Dataset, place: Coordinates, pairs: Pairs, hits: int) -> bool:
+    if place.mixed_strands or any(file.strand_unknown for file in dataset.files):
+        return True
+    straight = len(run_starts(pairs.site[pairs.fit < Fit.COMPLEMENTED]))
+    # Among a million sites a few fit the other strand by chance.
+    return hits - straight >= max(MIN_OTHER_STRAND, straight // 200)
+
+
+def _check_declared(dataset: Dataset, leaves_out: bool, declared: bool | None) -> None:
+    if dataset.hides_reference_calls and declared is not False:
+        raise GenotypeError(
+            f"{dataset.name} shows no call, in place of 0/0, for those who do not carry a variant, "
+            "as when single genomes' VCFs are merged. Give the single files, or merge whole "
+            "genomes with `bcftools merge -0`."
+        )
     if leaves_out and declared is None:
         raise WholeGenomeQuestionError(
             f"{dataset.name} lists only the places that differ from the reference genome. "
             "Say whether it covers the whole genome: only then is a site that it leaves out known "
             "to be as in the reference."
         )
-    whole_genome = bool(declared) and dataset.is_plain_vcf and build != BY_ID
-    assumed = _assumed(place, whole_genome, absent)
-    straight = _hits(pairs.where(pairs.fit < Fit.COMPLEMENTED))
-    # Among a million sites a few fit the other strand by chance.
-    strand_unknown = _hits(pairs) - straight >= max(MIN_OTHER_STRAND, straight // 200) or any(
-        file.strand_unknown for file in dataset.files
+
+
+def _align(
+    dataset: Dataset,
+    score: Sites,
+    landmarks: Sequence[Sites],
+    build: str,
+    pairs: Pairs,
+    declared: bool | None,
+) -> Aligned:
+    listed = score.coordinates(build)
+    place = oriented(listed, pairs, dataset.records)
+    if place is not listed and any(map(is_indel, place.alleles)):
+        pairs = pair_up(score, place, dataset.records, by_name=build == BY_ID)
+    absent, hits = absent_chromosomes(dataset, place.loci), _hits(pairs)
+    if len(absent) and any(file.unterminated for file in dataset.files):
+        raise damaged(dataset.name, "it stops in mid-line, before its last chromosomes")
+    leaves_out = dataset.hides_reference_calls or (
+        dataset.lists_variants_only and hits < len(score)
     )
+    _check_declared(dataset, leaves_out, declared)
+    genome = None
+    if declared and dataset.may_omit_reference and build != BY_ID:
+        others = [
+            (sites.coordinates(build), _pairs_in(build, sites, dataset)) for sites in landmarks
+        ]
+        genome = WholeGenome.of(dataset, [(place, pairs), *others])
+        absent = genome.absent_chromosomes
+    strand_unknown = _strand_unknown(dataset, place, pairs, hits)
+    assumed = _assumed(place, genome)
     match = settle(dataset, place, pairs, strand_unknown=strand_unknown, assumed=assumed)
     _check_usable(match)
-    carriers_only = leaves_out and not whole_genome
-    return Aligned(dataset, build, match, strand_unknown, whole_genome, carriers_only, absent)
+    ignored = bool(declared) and dataset.is_plain_vcf and not genome and hits < len(score)
+    carriers_only = leaves_out and not genome
+    return Aligned(dataset, build, match, strand_unknown, genome, ignored, carriers_only, absent)
 
 
 def _check_usable(match: Match) -> None:

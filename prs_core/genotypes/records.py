@@ -168,6 +168,10 @@ class ReferenceCalls:
     rows: int = 0
     for_anyone: int = 0
     for_everyone: int = 0
+    partly_called: int = 0
+    """Rows with a call for some people and none for others."""
+    imputed: int = 0
+    """Rows with dosages."""
 
 
 @dataclass(frozen=True)

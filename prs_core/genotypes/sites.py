@@ -74,6 +74,8 @@ class Coordinates:
     codes: Integers
     """For each site, its place in `alleles`. A million sites have few distinct pairs."""
     alleles: Sequence[SiteAlleles]
+    mixed_strands: bool = False
+    """Some sites are known to be named on the reverse strand, which a sparse file may not show."""
 
     @classmethod
     def listed(

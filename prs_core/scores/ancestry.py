@@ -58,6 +58,9 @@ class Markers:
         )
 
 
+NO_MARKERS = Markers([], np.zeros((0, len(COMPONENTS))))
+
+
 def _observed(match: Match) -> Integers:
     """Anyone differs from the reference at about half the markers.
 

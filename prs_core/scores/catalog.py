@@ -8,8 +8,10 @@ import numpy as np
 
 from prs_core.arrays import Flags, Floats, Integers
 from prs_core.errors import ScoreError
+from prs_core.genotypes.alleles import on_other_strand
 from prs_core.genotypes.containers import Lines, Member
 from prs_core.genotypes.landmarks import prs313_sites
+from prs_core.genotypes.reading import MIN_OTHER_STRAND
 from prs_core.genotypes.sites import (
     UNSTATED_BUILD,
     Coordinates,
@@ -18,6 +20,7 @@ from prs_core.genotypes.sites import (
     Wanted,
     build_named_in,
 )
+from prs_core.scores.builtin import built_in
 from prs_core.scores.catalog_rows import Rows, read_rows
 from prs_core.scores.published import ANCESTRIES
 from prs_core.scores.score import (
@@ -207,22 +210,24 @@ def _sites(
 
 
 def _with_known_references(place: Coordinates, build: str) -> Coordinates:
-    """Many breast cancer scores share sites with PRS313, where the reference allele is known."""
-    known = prs313_sites().coordinates(build)
+    """Many breast cancer scores share sites with ours, where the reference allele is known."""
+    lists = [built_in("prs77").sites, prs313_sites()]
     at = {
         locus: known.alleles[code]
+        for known in (sites.coordinates(build) for sites in lists)
         for locus, code in zip(known.loci.tolist(), known.codes, strict=True)
     }
-    codes, alleles = place.codes.copy(), list(place.alleles)
-    for site in np.flatnonzero(Wanted([prs313_sites()]).at(place.loci)):
-        if place.loci[site] not in at:  # PRS313 has it in the other build
-            continue
-        ours, theirs = alleles[codes[site]], at[place.loci[site]]
-        if {ours.effect, ours.other} == {theirs.effect, theirs.other}:
-            is_reference = theirs.effect_is_reference == (ours.effect == theirs.effect)
-            codes[site] = len(alleles)
-            alleles.append(ours._replace(effect_is_reference=is_reference))
-    return Coordinates(place.loci, codes, alleles)
+    codes, alleles, turned = place.codes.copy(), list(place.alleles), 0
+    for site in np.flatnonzero(Wanted(lists).at(place.loci)):
+        ours, theirs = alleles[codes[site]], at.get(place.loci[site])
+        for named in (ours, on_other_strand(ours)):
+            if theirs and {named.effect, named.other} == {theirs.effect, theirs.other}:
+                is_reference = theirs.effect_is_reference == (named.effect == theirs.effect)
+                codes[site] = len(alleles)
+                alleles.append(ours._replace(effect_is_reference=is_reference))
+                turned += named != ours
+                break
+    return Coordinates(place.loci, codes, alleles, turned >= MIN_OTHER_STRAND)
 
 
 def _number(header: Header, key: str, name: str) -> float | None:

@@ -14,7 +14,7 @@ from prs_core.genotypes.landmarks import ancestry_panel, prs313_sites
 from prs_core.genotypes.matching import Fate, Match
 from prs_core.genotypes.reading import Aligned, read_for
 from prs_core.progress import Progress, silent
-from prs_core.scores.ancestry import Markers
+from prs_core.scores.ancestry import NO_MARKERS, Markers
 from prs_core.scores.builtin import PRS313_NAMES, unreliable_in_sequencing
 from prs_core.scores.loading import load_score
 from prs_core.scores.proxies import Proxies, proxy_sites
@@ -45,7 +45,12 @@ class Genotyped:
 
     @cached_property
     def markers(self) -> Markers:
-        return Markers.of(self.aligned)
+        return NO_MARKERS if self.shows_carriers_only else Markers.of(self.aligned)
+
+    @property
+    def shows_carriers_only(self) -> bool:
+        """What she does not carry is unknown, so any score or ancestry would be biased."""
+        return self.aligned.carriers_only or self.too_few_variants
 
     @cached_property
     def proxies(self) -> Proxies | None:
@@ -54,9 +59,15 @@ class Genotyped:
     @cached_property
     def masked(self) -> Integers:
         """Sites that are read but not trusted, and so filled like missing ones."""
-        if not (self.aligned.is_sequencing and _is_prs313(self.score)):
+        build, score = self.aligned.build, self.score
+        if not self.aligned.is_sequencing or score.research:
             return np.zeros(0, np.int64)
-        return np.intersect1d(unreliable_in_sequencing(), self.match.found)
+        if _is_prs313(score):
+            return np.intersect1d(unreliable_in_sequencing(), self.match.found)
+        loci = score.sites.coordinates(build).loci[self.match.found]
+        unreliable = prs313_sites().coordinates(build).loci[unreliable_in_sequencing()]
+        sites = self.match.found[np.isin(loci, unreliable) & (loci > 0)]
+        return sites[~np.isnan(score.shown.default.frequencies[sites])]
 
     @cached_property
     def too_few_variants(self) -> bool:

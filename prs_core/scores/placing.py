@@ -154,14 +154,8 @@ class Tally:
         z, sd, log_or = (
             np.where(has_z, column, np.nan) for column in ((raw - mean) / sd, sd, log_or)
         )
-        return Placed(
-            np.where(self.missing < len(score.sites), raw, np.nan),
-            coverage,
-            z,
-            sd,
-            log_or,
-            obstacle,
-        )
+        has_raw = (self.missing < len(score.sites)) & (not self._genotyped.shows_carriers_only)
+        return Placed(np.where(has_raw, raw, np.nan), coverage, z, sd, log_or, obstacle)
 
     def _lost_with_proxies(
         self, lost: Floats, proxied: Floats, references: Sequence[Reference], mix: Floats

@@ -85,8 +85,19 @@ def warnings_for(genotyped: Genotyped) -> tuple[str, ...]:
         )
     if aligned.strand_unknown:
         notes.append(
-            "The alleles are not all on the forward strand, so A/T and C/G variants were left out. "
-            "An export on the forward (Plus) strand would keep them."
+            "The file and the score do not name all alleles on the same strand, so A/T and C/G "
+            "variants were left out. They are kept when both are on the forward (Plus) strand."
+        )
+    if (genome := aligned.whole_genome) and (genome.lacks_indels or genome.lacks_snvs):
+        kind = "insertions or deletions" if genome.lacks_indels else "single-base variants"
+        notes.append(
+            f"No {kind} were found, so such sites count as missing. If they were delivered in "
+            "another file, give both."
+        )
+    if aligned.not_as_declared:
+        notes.append(
+            "This file states its reference calls, so the sites that it lacks count as missing, "
+            "although it was said to be a whole genome."
         )
     if len(absent := aligned.absent_chromosomes):
         names = listing((CHROMOSOME_NAMES[number] for number in absent), "or")

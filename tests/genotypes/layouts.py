@@ -57,6 +57,22 @@ def vcf_with(key, cells):
     return write
 
 
+def plink_vcf(calls):
+    """As PLINK 1.9 exports it: REF is the commoner allele, and ALT a dot if nobody has another."""
+    rows = [
+        ["##fileformat=VCFv4.2"],
+        ['##INFO=<ID=PR,Number=0,Type=Flag,Description="Provisional reference allele">'],
+        ["#CHROM\tPOS\tID\tREF\tALT\tQUAL\tFILTER\tINFO\tFORMAT", *calls.samples],
+    ]
+    for chrom, pos, name, ref, alt, counts in variants(calls):
+        cells = np.array(["0/0", "0/1", "1/1", "./."])
+        if (counts == 2).sum() > (counts == 0).sum():
+            ref, alt, cells = alt, ref, cells[[2, 1, 0, 3]]
+        alt = alt if {"0/1", "1/1"} & {*cells[counts]} else "."
+        rows.append([chrom, pos, name, ref, alt, ".", ".", "PR", "GT", *cells[counts]])
+    return {"a.vcf": text(rows)}
+
+
 def by_chromosome(calls):
     """Every other file has its people in reverse."""
     backwards = replace(calls, samples=calls.samples[::-1], counts=calls.counts[:, ::-1])
@@ -175,6 +191,7 @@ WRITERS = {
     "vcf-gp": vcf_with(b"GP", [b"1,0,0", b"0.25,0.5,2.5e-1", b"0,0,1", b"."]),
     "vcf-gzip": lambda calls: {"a.vcf.gz": gzip.compress(vcf_bytes(calls), mtime=0)},
     "vcf-bgzip": bgzipped,
+    "vcf-plink": plink_vcf,
     "vcf-by-chromosome": by_chromosome,
     "bcf": bcf,
     "bed": bed,

@@ -26,14 +26,15 @@ def read_bcf(member: Member, wanted: Wanted, progress: Progress) -> GenotypeFile
         size = path.stat().st_size
         try:
             with pysam.VariantFile(str(path)) as bcf:
-                kept = KeptLines(member.name, list(bcf.header.samples), wanted)
+                header = str(bcf.header).splitlines()
+                kept = KeptLines(member.name, header, list(bcf.header.samples), wanted)
                 numbers = {name: chromosome_number(name) for name in bcf.header.contigs}
                 batch_size, variants = min(CELLS_AT_ONCE // len(bcf.header.samples) + 1, 4096), 0
                 while batch := list(islice(bcf, batch_size)):
                     kept.add(_wanted_lines(batch, numbers, wanted))
                     variants += len(batch)
                     progress(min((bcf.tell() >> 16) / size, 1), f"Reading {member.name}")
-                return kept.file("BCF", variants, str(bcf.header).splitlines())
+                return kept.file("BCF", variants)
         except InputError:
             raise
         except (OSError, ValueError, KeyError, NotImplementedError):

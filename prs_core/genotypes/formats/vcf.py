@@ -10,6 +10,7 @@ from prs_core.arrays import Flags, Integers
 from prs_core.errors import GenotypeError
 from prs_core.genotypes.containers import Lines, Member, damaged
 from prs_core.genotypes.counts import Matrix, Store, called, run_starts
+from prs_core.genotypes.formats.plink1 import allele_name
 from prs_core.genotypes.formats.vcf_calls import FIXED_COLUMNS, decode_calls
 from prs_core.genotypes.records import (
     UNSEEN,
@@ -54,7 +55,7 @@ def read_vcf(member: Member, wanted: Wanted, progress: Progress) -> GenotypeFile
     headings = line.decode(errors="replace").rstrip().split("\t")
     if headings[0].upper() != "#CHROM":
         raise damaged(member.name, "it has no tab-separated #CHROM line below its header")
-    kept = KeptLines(member.name, headings[FIXED_COLUMNS:], wanted)
+    kept = KeptLines(member.name, header, headings[FIXED_COLUMNS:], wanted)
     expects_blocks = any("NON_REF" in line or "GVCFBlock" in line for line in header)
     variants, chunk = 0, b""
     for chunk in lines:
@@ -75,7 +76,7 @@ def read_vcf(member: Member, wanted: Wanted, progress: Progress) -> GenotypeFile
         variants += len(starts)
     if lines.unterminated:
         _check_last_call(chunk, member.name)
-    return replace(kept.file("VCF", variants, header), unterminated=lines.unterminated)
+    return replace(kept.file("VCF", variants), unterminated=lines.unterminated)
 
 
 def _checked(chunk: bytes, columns: int, name: str, above: int) -> tuple[Text, Integers, Integers]:
@@ -131,8 +132,13 @@ def _check_last_call(chunk: bytes, name: str) -> None:
         raise damaged(name, "its last line stops short")
 
 
-def _spelling(ref_and_alts: bytes) -> Spelling:
+def _spelling(ref_and_alts: bytes, provisional: bool) -> Spelling:
     ref, _, alts = ref_and_alts.decode(errors="replace").upper().partition("\t")
+    if provisional:
+        names = ref_and_alts.replace(b"\t", b",").split(b",")
+        unnamed = (b"N", b"n")
+        alleles = (UNSEEN if name in unnamed else allele_name(name.strip(b"<>")) for name in names)
+        return Spelling(Style.ANY_ORDER, tuple(alleles))
     if alts == "." or alts in _ANY_OTHER_ALLELE:
         return Spelling(Style.REFERENCE_BLOCK, (ref, UNSEEN if alts == "." else alts))
     return Spelling(Style.REFERENCE_FIRST, (ref, *alts.split(",")))
@@ -141,13 +147,16 @@ def _spelling(ref_and_alts: bytes) -> Spelling:
 class KeptLines:
     """Collects VCF lines and decodes them a batch at a time."""
 
-    def __init__(self, name: str, samples: list[str], wanted: Wanted) -> None:
+    def __init__(self, name: str, header: list[str], samples: list[str], wanted: Wanted) -> None:
         if not samples:
             raise GenotypeError(
                 f"{name} lists variants but has no sample column, so it holds nobody's genotypes. "
                 "Ask for the VCF with genotypes."
             )
         self._name, self._samples, self._wanted = name, samples, wanted
+        self._stated_build = stated_build(header)
+        # PLINK's "provisional reference": its REF is the commoner allele, or the only one seen.
+        self._provisional = any(line.startswith("##INFO=<ID=PR,Number=0") for line in header)
         self._pending = bytearray()
         self._records: list[Records] = []
         self._store = Store()
@@ -164,7 +173,7 @@ class KeptLines:
         if not grid.is_regular:
             raise damaged(self._name, "its lines differ in their number of columns")
         codes, texts = grid.coded(grid.span(3)[0], grid.span(4)[1])
-        spellings = [_spelling(text) for text in texts]
+        spellings = [_spelling(text, self._provisional) for text in texts]
         layout = Layout.of(codes, spellings)
         loci, _ = grid.loci(0, 1)
         names = grid.strings(*grid.span(2)) if self._wanted.needs_names else None
@@ -184,13 +193,15 @@ class KeptLines:
         first = run_starts(layout.record)[~filtered]
         copies = counts[first]
         is_reference = np.where(layout.allele[first, None] == 0, copies > 1.5, copies < 0.5)
-        anyone = (is_reference & called(copies)).any(axis=1)
-        self._reference_calls.rows += len(first)
-        self._reference_calls.for_anyone += int(anyone.sum())
-        everyone = anyone & (is_reference | ~called(copies)).all(axis=1)
-        self._reference_calls.for_everyone += int(everyone.sum())
+        known, tally = called(copies), self._reference_calls
+        anyone = (is_reference & known).any(axis=1)
+        tally.rows += len(first)
+        tally.for_anyone += int(np.count_nonzero(anyone))
+        tally.for_everyone += int(np.count_nonzero(anyone & (is_reference | ~known).all(axis=1)))
+        tally.partly_called += int(np.count_nonzero(known.any(axis=1) & ~known.all(axis=1)))
+        tally.imputed += len(first) * (counts.dtype != np.uint8)
 
-    def file(self, format_name: str, variants: int, header: list[str]) -> GenotypeFile:
+    def file(self, format_name: str, variants: int) -> GenotypeFile:
         """What was collected, once the stream has ended."""
         if self._pending:
             self._decode()
@@ -206,7 +217,7 @@ class KeptLines:
             variants,
             records,
             self._store,
-            stated_build(header),
+            self._stated_build,
             self._reference_calls,
             has_blocks,
         )

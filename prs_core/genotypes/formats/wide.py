@@ -8,7 +8,7 @@ import numpy as np
 from prs_core.arrays import Integers
 from prs_core.errors import GenotypeError
 from prs_core.genotypes.containers import Lines, Member, damaged
-from prs_core.genotypes.counts import Matrix, Store, from_dosages
+from prs_core.genotypes.counts import Matrix, Store, called, from_dosages
 from prs_core.genotypes.formats.plink1 import ID_COLUMNS, allele_name, grid_of
 from prs_core.genotypes.records import (
     EFFECT,
@@ -30,6 +30,7 @@ _PLACED = re.compile(
 )
 _WITH_ALLELE = re.compile(r"(?P<id>.+)_(?P<counted>[^_(]+)(?:\(/(?P<other>[^)]+)\))?")
 _VARIANT_HEADING = re.compile(rb"rs\d+|\d[_: ]\d{4,9}[_: ]?", re.IGNORECASE)
+_UNNAMED_SHARE = 0.05
 
 
 def looks_like_raw(head: bytes) -> bool:
@@ -84,6 +85,16 @@ def _stored(counts: Matrix) -> Store:
     return store
 
 
+def _check_alleles_named(records: Records, counts: Matrix, name: str) -> None:
+    """PLINK heads a homozygous column `rs1_0`, so only heterozygous sites would count."""
+    unnamed = np.array([not any(s.alleles) for s in records.spellings], dtype=bool)[records.codes]
+    if called(counts[unnamed]).any(axis=1).sum() > _UNNAMED_SHARE * len(records):
+        raise GenotypeError(
+            f"{name} does not name the allele at sites where everyone in it is homozygous. Give "
+            "the .bed, .bim and .fam, or export it with `--recode A include-alt`."
+        )
+
+
 def read_raw(member: Member, wanted: Wanted, progress: Progress) -> GenotypeFile:
     lines = Lines(member, progress)
     headings = lines.take().decode(errors="replace").split()
@@ -99,7 +110,9 @@ def read_raw(member: Member, wanted: Wanted, progress: Progress) -> GenotypeFile
         except ValueError:
             raise damaged(member.name, "a count is neither a number nor NA") from None
         counts.append(from_dosages(values).reshape(starts.shape).T)
-    store, variants = _stored(np.concatenate(counts, axis=1)), len(headings) - ID_COLUMNS
+    whole = np.concatenate(counts, axis=1)
+    _check_alleles_named(records, whole, member.name)
+    store, variants = _stored(whole), len(headings) - ID_COLUMNS
     return GenotypeFile(member.name, "PLINK 1 raw", samples, variants, records, store)
 
 
