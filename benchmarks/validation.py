@@ -3,21 +3,26 @@
 import shutil
 import tempfile
 import tracemalloc
+from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 from sklearn.metrics import roc_auc_score
 
 from benchmarks.harness import COMMAND, Row, process, side_by_side
+from prs_core.arrays import Flags, Floats
 from prs_core.simulation.cohort import simulate_cohort
 from prs_core.tables import csv_bytes
-from prs_core.validation.analysis import Analysis, Plan
 from prs_core.validation.bootstrap import Sample, bootstrap, percentile_interval
+from prs_core.validation.design import risk_design
+from prs_core.validation.estimate import Estimate
 from prs_core.validation.intake import build_cohort
 from prs_core.validation.layout import Layout, cohort_sheet
+from prs_core.validation.resampled import Group
 from prs_core.validation.risks import RiskValidation
-from prs_core.validation.study import Settings
+from prs_core.validation.study import Settings, Study
 
 WOMEN, REPLICATES = 122_556, 1000
 RISKS = ("a", "b", "c", "d")
@@ -32,7 +37,7 @@ cat(used[["user.self"]] + used[["sys.self"]])
 """
 
 
-def table_of(count):
+def table_of(count: int) -> pd.DataFrame:
     """A simulated cohort with four noisy versions of its true risk."""
     table = simulate_cohort(count, seed=11).table.drop(columns="subtype")
     random = np.random.default_rng(11)
@@ -40,22 +45,22 @@ def table_of(count):
     return table.assign(**{name: risk.clip(upper=1).round(6) for name, risk in noisy.items()})
 
 
-def study_of(table):
+def study_of(table: pd.DataFrame) -> Study:
     cohort = build_cohort(cohort_sheet(table), Layout(assess=False, risks=RISKS))
-    return Analysis(cohort, Plan()).risk_design.study
+    return risk_design(cohort, RISKS, cohort.columns.usual_groupings).study
 
 
-def statistics(study):
+def statistics(study: Study) -> tuple[pd.DataFrame, pd.DataFrame]:
     """O/E, AUC, TPR and FPR with intervals in every group, and every test of AUC."""
     risks = RiskValidation(study, Settings(replicates=REPLICATES))
     return risks.resampled().metrics(Settings.threshold), risks.comparisons
 
 
-def scikit_learn_loop(study, groups):
+def scikit_learn_loop(study: Study, groups: list[Group]) -> list[tuple[float, ...]]:
     """The same four metrics, without the weights for censoring."""
     random, outcomes = np.random.default_rng(0), study.outcomes
     members = [np.isin(np.arange(len(study)), group.rows, kind="table") for group in groups]
-    found = []
+    found: list[tuple[float, ...]] = []
     for _ in range(PEER_REPLICATES["scikit-learn"]):
         drawn = random.integers(len(study), size=len(study))
         for member in members:
@@ -71,13 +76,13 @@ def scikit_learn_loop(study, groups):
     return found
 
 
-def one_interval(risk, case):
+def one_interval(risk: Floats, case: Flags) -> Estimate:
     everyone = [Sample(np.arange(len(case)), np.ones(len(case)))]
     draws = bootstrap([risk], case, everyone, replicates=REPLICATES, seed=0)
     return percentile_interval(draws["auc"][0, 0])
 
 
-def proc_seconds(risk, case, folder):
+def proc_seconds(risk: Floats, case: Flags, folder: Path) -> float | None:
     """None where R is not installed."""
     if not shutil.which("Rscript"):
         return None
@@ -89,7 +94,7 @@ def proc_seconds(risk, case, folder):
     return float(timed()) * REPLICATES / PEER_REPLICATES["pROC"]
 
 
-def peak_megabytes(job):
+def peak_megabytes(job: Callable[[], object]) -> float:
     tracemalloc.start()
     job()
     peak = tracemalloc.get_traced_memory()[1]

@@ -33,15 +33,15 @@ def example_inputs(size: int, place: DeltaGenerator) -> Inputs:
     def simulate() -> Inputs:
         with display.progress_bar() as progress:
             progress(0.05, "Simulating women and their outcomes")
-            example = simulate_cohort(size, seed=1)
+            example = simulate_cohort(size, seed=10)
             progress(0.1, "Simulating their genotypes")
-            scored = score_genotypes(example.genotype_files(), progress=part(progress, 0.6, 0.85))
+            scored = score_genotypes(example.genotype_files(), progress=part(progress, 0.4, 0.85))
             progress(0.85, "Simulating their families")
             return size, cohort_sheet(example.table_file()), Layout(), scored, example.families()
 
     place.markdown(
         "Simulated women, shaped like the screening cohort of McCarthy 2021, with genotypes and "
-        "families. Their cancers follow BCSC-style + PRS, so that model must look best."
+        "families. Their cancers follow BCSC-style + PRS, so that is the true model."
     )
     return remembered("example", size, simulate)
 
@@ -218,8 +218,6 @@ def show_refusals(cohort: Cohort) -> None:
 def show_status(opened: Opened) -> None:
     cohort = opened.cohort
     st.markdown(f"**{len(cohort.rows):,} of {len(cohort.table):,} rows included**")
-    for join in cohort.joins:
-        st.caption(join.summary)
     results = remembered("results", opened.serial, cohort.results)
     cohort_view.download(results, cohort, "results", "Download results")
     with st.container(horizontal=True):
@@ -259,6 +257,8 @@ with display.input_errors():
         opened = open_cohort(inputs)
         cohort_state.set_current(opened)
         line.markdown(cohort_state.describe(opened.cohort))
+        for join in opened.cohort.joins:
+            left.caption(join.summary)
         with right, st.container(border=True, gap="xsmall"):
             show_status(opened)
         show(opened.cohort)

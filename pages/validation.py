@@ -70,8 +70,10 @@ def report(view: View, plan: Plan) -> None:
     plan = replace(plan, settings=replace(plan.settings, threshold=view.threshold))
     asked = cohort_state.key("report-asked")
     if st.session_state.get(asked) != (view.identity, plan):
-        if not st.button("Prepare the report", type="primary"):
+        place = st.empty()
+        if not place.button("Prepare the report", type="primary"):
             return
+        place.empty()
         st.session_state[asked] = view.identity, plan
     analysis = analysis_for("whole-analysis", view, plan)
     with display.progress_bar() as progress:

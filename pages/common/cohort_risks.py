@@ -1,5 +1,6 @@
 """The validation screen's tabs on risk models."""
 
+from collections.abc import Callable
 from functools import partial
 
 import pandas as pd
@@ -39,7 +40,7 @@ def show(view: View, analysis: Analysis, status: DeltaGenerator) -> None:
     cohort_view.finding(cohort_text.risk_finding(overall, view.cohort.labels))
     for note in analysis.models_left_out:
         st.caption(literal(note))
-    parts = {
+    parts: dict[str, Callable[..., None]] = {
         "Overall": partial(_overall, rows=overall),
         "Calibration": _calibration,
         "Discrimination": _discrimination,
@@ -176,14 +177,22 @@ def _usefulness(view: View, risks: RiskValidation, overall: pd.DataFrame) -> Non
         with st.expander("Brier scores"):
             brier = overall.query("metric == 'brier'")
             cohort_view.summary(brier, cohort, "brier", without=("group",))
-    if len(moves := risks.curve("reclassification")):
-        st.subheader("Reclassification")
-        old = cohort_view.one_of(view, "Moving from", list(dict.fromkeys(moves["old"])), "old")
-        cuts = listing(map(threshold_percent, risk_cuts(view.threshold)))
-        st.caption(
-            f"Categories are cut at {cuts}; “continuous” counts any change. The net "
-            "reclassification improvement (NRI) is cases moved up plus controls moved down, net."
-        )
-        cohort_view.summary(
-            moves[moves["old"] == old], cohort, "reclassification", without=("group", "old")
-        )
+    box = cohort_view.on_request("Reclassification", view.key("reclassification"))
+    if box.open:
+        with box:
+            _reclassification(view, risks.curve("reclassification"))
+
+
+def _reclassification(view: View, moves: pd.DataFrame) -> None:
+    if moves.empty:
+        st.caption("Reclassification needs two models, and both cases and controls.")
+        return
+    old = cohort_view.one_of(view, "Moving from", list(dict.fromkeys(moves["old"])), "old")
+    cuts = listing(map(threshold_percent, risk_cuts(view.threshold)))
+    st.caption(
+        f"Categories are cut at {cuts}; “continuous” counts any change. The net "
+        "reclassification improvement (NRI) is cases moved up plus controls moved down, net."
+    )
+    cohort_view.summary(
+        moves[moves["old"] == old], view.cohort, "reclassification", without=("group", "old")
+    )

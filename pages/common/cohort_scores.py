@@ -97,7 +97,8 @@ def _by_group(view: View, scores: ScoreValidation) -> None:
         cohort_view.text_table(cohort_text.side_by_side(rows, ("auc", "or_per_sd"), cohort.labels))
         cohort_view.download(rows.drop(columns="label"), cohort, "group_metrics")
     st.subheader("Fixed-effect meta-analysis")
-    cohort_view.summary(scores.meta_analysis, cohort, "meta_analysis", without=("group",))
+    pooled = scores.meta_analysis[scores.meta_analysis["across"] == by]
+    cohort_view.summary(pooled, cohort, "meta_analysis", without=("group", "across"))
 
 
 def _fit(view: View, scores: ScoreValidation) -> None:

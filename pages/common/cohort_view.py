@@ -67,8 +67,10 @@ def controls(title: str) -> View:
     identity = opened.serial, filters
     cohort = cohort_state.remembered("filtered", identity, lambda: opened.cohort.filtered(*filters))
     name.markdown(cohort_state.describe(cohort))
+    # Below the strip, so that the open filters do not move under the pointer.
+    line = st.empty()
     if cohort.filters:
-        name.caption(f"Filtered from {len(opened.cohort.rows):,} to {literal(cohort.filters)}")
+        line.caption(f"Filtered from {len(opened.cohort.rows):,} to {literal(cohort.filters)}")
     if not len(cohort.rows):
         st.info("No woman is left. Loosen the filters or the rules.")
         st.stop()

@@ -30,14 +30,13 @@ Looks = Mapping[str, Look]
 
 
 def looks_of(cohort: Cohort) -> dict[str, Look]:
-    """Our models in their own colours; her columns in those that are left."""
+    """Our models in their own colours; her risks in those that are left. Scores are drawn apart."""
     models = cohort.assessment.models if cohort.assessment else {}
     ours = {name: models[name].card.colour for name in cohort.labels if name in models}
     spare = itertools.cycle([c for c in style.SERIES if c not in ours.values()] or style.SERIES)
-    return {
-        name: Look(literal(label), ours.get(name) or next(spare))
-        for name, label in cohort.labels.items()
-    }
+    colours = {name: ours.get(name) or next(spare) for name in cohort.risks}
+    colours |= dict(zip(cohort.scores, itertools.cycle(style.SERIES)))
+    return {name: Look(literal(cohort.labels[name]), colour) for name, colour in colours.items()}
 
 
 def line(look: Look, x: pd.Series, y: pd.Series, **settings: object) -> Spec:

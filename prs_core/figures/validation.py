@@ -12,7 +12,8 @@ from prs_core.figures.style import Spec, literal
 from prs_core.validation.curves import TREAT_ALL, TREAT_NONE
 from prs_core.wording import threshold_percent
 
-_RATIO_TICKS = [0.05, 0.1, 0.2, 0.3, 0.5, 0.7, 1, 1.2, 1.5, 2, 3, 5, 10, 20]
+_RATIO_TICKS = [0.05, 0.1, 0.2, 0.3, 0.5, 0.7, 1, 1.5, 2, 3, 5, 10, 20]
+_RISK_GROUP_COLOURS = style.SERIES[0], style.SERIES[4], style.SERIES[1]
 _SIDE_LEGEND = {"orientation": "v", "x": 1.02, "y": 1, "yanchor": "top"}
 
 
@@ -152,7 +153,7 @@ def incidence_curves(incidence: pd.DataFrame) -> Figure:
     """One model's risk groups: the observed cumulative incidence, and the predicted one dashed."""
     traces = []
     for colour, (group, rows) in zip(
-        style.SERIES, incidence.groupby("risk_group", sort=False), strict=False
+        _RISK_GROUP_COLOURS, incidence.groupby("risk_group", sort=False), strict=False
     ):
         look = Look(f"{group} ({rows['cases'].iloc[0]:,} cases in {rows['n'].iloc[0]:,})", colour)
         for column, dash in (("observed", "solid"), ("predicted", "dash")):

@@ -1,6 +1,6 @@
 """A report as one HTML file that needs no network. All text is escaped here."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from html import escape
 from typing import TYPE_CHECKING
@@ -28,6 +28,13 @@ table { border-collapse: collapse; font-size: .88rem; font-variant-numeric: tabu
 caption, figcaption { text-align: left; color: #55626f; font-size: .88rem; padding: .3rem 0; }
 th, td { text-align: left; padding: .3rem .8rem; border-bottom: 1px solid #e4e9ee; }
 th { background: #f3f6f8; } figure { margin: 1rem 0; break-inside: avoid; }
+details { border: 1px solid #d5dce3; border-radius: .4rem; margin: .5rem 0; padding: .5rem 1rem; }
+summary { cursor: pointer; font-weight: 600; }
+"""
+_UNFOLDING = """
+addEventListener('toggle', () => dispatchEvent(new Event('resize')), true);
+addEventListener('beforeprint', () => document.querySelectorAll('details').forEach(
+    each => each.open = true));
 """
 
 
@@ -63,7 +70,15 @@ class Chart:
     caption: str = ""
 
 
-Block = Heading | Text | Table | Chart
+@dataclass(frozen=True)
+class Folded:
+    """Details that show when their title is clicked, and in print. Empty ones are left out."""
+
+    title: str
+    blocks: Sequence["Block"]
+
+
+Block = Heading | Text | Table | Chart | Folded
 
 
 def html_report(title: str, blocks: Iterable[Block]) -> str:
@@ -74,7 +89,7 @@ def html_report(title: str, blocks: Iterable[Block]) -> str:
         for number, block in numbered
         if isinstance(block, Heading) and block.level == 2
     )
-    has_chart = any(isinstance(block, Chart) for _, block in numbered)
+    has_chart = any(_has_chart(block) for _, block in numbered)
     return "\n".join(
         [
             '<!DOCTYPE html>\n<html lang="en"><head><meta charset="utf-8">',
@@ -89,10 +104,15 @@ def html_report(title: str, blocks: Iterable[Block]) -> str:
     )
 
 
+def _has_chart(block: Block) -> bool:
+    inside = block.blocks if isinstance(block, Folded) else ()
+    return isinstance(block, Chart) or any(map(_has_chart, inside))
+
+
 def _chart_library() -> str:
     from plotly.offline import get_plotlyjs
 
-    return f"<script>{get_plotlyjs()}</script>"
+    return f"<script>{get_plotlyjs()}</script><script>{_UNFOLDING}</script>"
 
 
 def _render(block: Block, anchor: str) -> str:
@@ -103,6 +123,9 @@ def _render(block: Block, anchor: str) -> str:
             return f'<p class="notice">{escape(text)}</p>' if notice else f"<p>{escape(text)}</p>"
         case Table(frame, caption):
             return _table(frame, caption)
+        case Folded(title, blocks):
+            inside = "\n".join(_render(each, f"{anchor}-{n}") for n, each in enumerate(blocks))
+            return inside and f"<details><summary>{escape(title)}</summary>{inside}</details>"
         case Chart(figure, caption):
             chart = figure.to_html(
                 full_html=False,

@@ -10,7 +10,7 @@ from prs_core.figures import cohort as cohort_figures
 from prs_core.figures import validation as figures
 from prs_core.progress import Progress, silent
 from prs_core.reports import cohort_text as words
-from prs_core.reports.html import Block, Chart, Heading, Table, Text, html_report
+from prs_core.reports.html import Block, Chart, Folded, Heading, Table, Text, html_report
 from prs_core.tables import csv_bytes
 from prs_core.validation.analysis import Analysis
 from prs_core.validation.columns import column_label
@@ -61,6 +61,10 @@ class _Report:
         if len(table):
             yield Table(words.readable(table, self.labels), caption)
 
+    def _folded(self, title: str, table: pd.DataFrame, *without: str, caption: str = "") -> Folded:
+        shown = table.drop(columns=list(without), errors="ignore")
+        return Folded(title, list(self._table(shown, caption)))
+
     def _of_everyone(self, name: str) -> pd.DataFrame:
         table = self.tables[name]
         return table[table["group"] == EVERYONE] if len(table) else table
@@ -72,19 +76,25 @@ class _Report:
         yield Text(words.risk_finding(metrics, self.labels))
         shown = words.side_by_side(everyone, [*words.RISK_METRICS, "brier"], self.labels)
         yield Table(shown, words.reading_guide(self.threshold))
-        deciles = self._of_everyone("calibration")
-        for model in risks.study.predictors if len(deciles) else ():
-            caption = f"Calibration of {self.labels[model]}."
-            yield Chart(figures.calibration_plot(deciles, looks, model), caption)
+        overall = everyone.assign(label=everyone["model"].map(self.labels))
+        yield from self._forest(overall, "auc")
+        yield from self._forest(overall, "observed_expected")
+        yield Folded("Calibration", list(self._calibration()))
         if len(roc := self._of_everyone("roc")):
-            yield Chart(figures.roc_curves(roc, looks), "ROC curves.")
+            yield Folded("ROC curves", [Chart(figures.roc_curves(roc, looks))])
         for grouping in risks.groupings:
-            yield Heading(f"By group: {column_label(grouping)}", 3)
             rows = words.in_grouping(metrics, grouping)
-            yield from self._forest(rows, "auc")
-            yield from self._forest(rows, "observed_expected")
-            yield Table(words.side_by_side(rows, words.RISK_METRICS, self.labels))
+            charts = *self._forest(rows, "auc"), *self._forest(rows, "observed_expected")
+            table = Table(words.side_by_side(rows, words.RISK_METRICS, self.labels))
+            yield Folded(f"By group: {column_label(grouping)}", [*charts, table])
         yield from self._risk_details(risks)
+
+    def _calibration(self) -> Iterator[Block]:
+        deciles, incidence = self._of_everyone("calibration"), self.tables["incidence"]
+        for model, rows in incidence.groupby("model", sort=False) if len(incidence) else ():
+            yield Heading(self.labels[model], 3)
+            yield Chart(figures.calibration_plot(deciles, self.looks, model))
+            yield Chart(figures.incidence_curves(rows), "Incidence by risk group.")
 
     def _forest(self, rows: pd.DataFrame, metric: str) -> Iterator[Block]:
         name = words.metric_name(metric)
@@ -93,77 +103,64 @@ class _Report:
 
     def _risk_details(self, risks: RiskValidation) -> Iterator[Block]:
         if len(tests := risks.comparisons):
-            yield Heading("Tests of AUC", 3)
             main = tests[(tests["within"] == EVERYONE) | (tests["between"] == "groups")]
             caption = "Models within each group are compared in comparisons.csv."
-            yield from self._table(main.drop(columns="between"), caption)
-        yield Heading("Usefulness and further statistics", 3)
+            yield self._folded("Tests of AUC", main, "between", caption=caption)
         if len(benefits := self.tables["decision_curve"]):
             figure = figures.decision_curves(benefits, self.looks, self.threshold)
-            yield Chart(figure, "Decision curves.")
-        if len(incidence := self.tables["incidence"]):
-            for model, rows in incidence.groupby("model", sort=False):
-                caption = f"{self.labels[model]}: observed and predicted incidence by risk group."
-                yield Chart(figures.incidence_curves(rows), caption)
-        for table, caption in (
-            (self.tables["reclassification"], "Reclassification."),
-            (risks.further_metrics, "Further statistics."),
-            (risks.fit_tests, "Goodness of fit."),
-        ):
-            yield from self._table(table.drop(columns="group", errors="ignore"), caption)
+            yield Folded("Decision curves", [Chart(figure)])
+        yield self._folded("Reclassification", self.tables["reclassification"], "group")
+        yield self._folded("Further statistics", risks.further_metrics, "group")
+        yield self._folded("Goodness of fit", risks.fit_tests, "group")
 
     def _scores(self, scores: ScoreValidation) -> Iterator[Block]:
         subset = "" if scores.name == EVERYONE else f" ({group_label(scores.name)})"
         yield Heading(f"Scores against outcomes{subset}")
         yield Text(words.score_finding(scores.main_metrics, self.labels))
-        adjusted = ", ".join(map(column_label, self.analysis.adjust)) or "nothing"
-        everything = pd.concat([scores.main_metrics, scores.further_metrics])
-        yield from self._table(everything.drop(columns="group"), f"Adjusted for: {adjusted}.")
-        for table, draw, caption in (
-            (scores.bands, figures.band_plot, "odds ratios by percentile band."),
-            (scores.odds_ratio_deciles, figures.odds_ratio_plot, "observed and expected ratios."),
+        adjusted = ", ".join(map(column_label, self.analysis.adjust))
+        main = words.side_by_side(scores.main_metrics, words.SCORE_METRICS, self.labels)
+        yield Table(main, adjusted and f"Ratios are adjusted for: {adjusted}.")
+        yield self._folded("Hazard ratio and further statistics", scores.further_metrics, "group")
+        for title, table, draw in (
+            ("Percentile bands", scores.bands, figures.band_plot),
+            ("Observed and expected ratios", scores.odds_ratio_deciles, figures.odds_ratio_plot),
         ):
-            for model, rows in table.groupby("model", sort=False) if len(table) else ():
-                yield Chart(draw(rows, self.looks[model]), f"{self.labels[model]}: {caption}")
+            parts = table.groupby("model", sort=False) if len(table) else ()
+            yield Folded(title, [Chart(draw(t, self.looks[m]), self.labels[m]) for m, t in parts])
         for grouping in scores.women.groupings if len(scores.group_metrics) else ():
-            yield Heading(f"By group: {column_label(grouping)}", 3)
             rows = words.in_grouping(scores.group_metrics, grouping, scores.name)
-            yield from self._forest(rows, "or_per_sd")
-        for table, caption in (
-            (scores.meta_analysis, "Fixed-effect meta-analysis."),
-            (scores.interactions, "Interactions: the factor by which the OR per SD changes."),
-            (scores.fit_tests, "Goodness of fit."),
-            (scores.comparisons, "Tests of AUC."),
-        ):
-            yield from self._table(
-                table.drop(columns=["group", "between"], errors="ignore"), caption
-            )
+            yield Folded(f"By group: {column_label(grouping)}", [*self._forest(rows, "or_per_sd")])
+        yield self._folded("Fixed-effect meta-analysis", scores.meta_analysis, "group")
+        caption = "The factor by which the OR per SD changes."
+        yield self._folded("Interactions", scores.interactions, "group", caption=caption)
+        yield self._folded("Goodness of fit", scores.fit_tests, "group")
+        yield self._folded("Tests of AUC", scores.comparisons, "between")
 
     def _review(self) -> Iterator[Block]:
         tables, looks, threshold = self.tables, self.looks, self.threshold
         yield Heading("The cohort")
-        yield Table(tables["table_one"], "Characteristics of the included women.")
+        yield Folded("Characteristics of the included women", [Table(tables["table_one"])])
         if len(histograms := tables["risk_distribution"]):
             over, pairs = tables["over_threshold"], tables["concordance"]
             yield Text(words.review_finding(over, pairs, threshold, self.labels))
             yield Chart(cohort_figures.risk_distributions(histograms, looks, threshold))
-            yield from self._table(over, "Women at or above the threshold.")
+            yield self._folded("Women at or above the threshold", over)
             if pairs["n"].any():
                 matrix = cohort_figures.concordance_matrix(pairs, looks)
                 yield Chart(matrix, "The share of women on different sides of the threshold.")
-                yield from self._table(pairs, "Concordance.")
+                yield self._folded("Every pair, with kappa", pairs)
         if len(percentiles := tables["percentile_distribution"]):
             yield Chart(cohort_figures.percentile_distribution(percentiles))
         yield from self._table(tables["moved_by_score"], "Moved across the threshold by the score.")
-        yield from self._table(tables["correlations"], "Correlation of scores with risk factors.")
+        yield self._folded("Correlation of scores with risk factors", tables["correlations"])
 
     def _account(self) -> Iterator[Block]:
         yield Heading("Every row accounted for")
+        designs = {"risks": self.analysis.risk_design, "scores": self.analysis.score_design}
         for name, flow in self.tables["flow"].groupby("of", sort=False):
-            what = "The cohort." if name == "cohort" else f"The validation of {name}."
+            design = designs.get(name)
+            what = f"The validation of {name}. {design.losses}" if design else "The cohort."
             yield Chart(cohort_figures.flow_chart(flow), what)
-        designs = filter(None, (self.analysis.risk_design, self.analysis.score_design))
-        yield from map(Text, filter(None, dict.fromkeys(design.losses for design in designs)))
         yield from (Text(join.summary) for join in self.analysis.cohort.joins)
         yield from self._table(self.tables["defaults"], "Unanswered questions.")
-        yield from self._table(self.tables["refusals"], "Women to whom a model gave no risk.")
+        yield self._folded("Women to whom a model gave no risk", self.tables["refusals"])

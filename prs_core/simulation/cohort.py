@@ -59,13 +59,12 @@ class SimulatedCohort:
         return Upload("synthetic-cohort.csv", csv_bytes(self.table))
 
     def genotype_files(self) -> list[Upload]:
-        """A PLINK fileset of PRS313's sites, which gives these scores."""
+        """A PLINK fileset of PRS313's sites and the ancestry panel, which gives these scores."""
         from prs_core.simulation.genotype_files import plink1_files
         from prs_core.simulation.genotypes import simulate_genotypes
 
         ids, ancestry = self.table["id"].tolist(), self.ancestry.tolist()
-        calls = simulate_genotypes(ids, ancestry, seed=self.seed, z=self.z, panel=False)
-        files = plink1_files(calls)
+        files = plink1_files(simulate_genotypes(ids, ancestry, seed=self.seed, z=self.z))
         return [Upload(f"synthetic-genotypes{ending}", data) for ending, data in files.items()]
 
     def families(self) -> "Families":

@@ -67,14 +67,16 @@ def _memberships(women: int, samples: Sequence[Sample]) -> tuple[Integers, Float
 
 
 def _steps(risk: Floats, case: Flags) -> tuple[Integers, Floats, Flags]:
-    """The women by rising risk, with their risks and outcomes.
+    """The controls by rising risk with the cases among them, and their risks and outcomes.
 
     A case comes twice, before and after the controls with her very risk, and counts half each
     time. That makes a tie count half.
     """
-    cases = np.flatnonzero(case)
-    women = np.concatenate([cases, np.flatnonzero(~case), cases])
-    women = women[np.argsort(risk[women], kind="stable")]
+    cases, controls = np.flatnonzero(case), np.flatnonzero(~case)
+    controls = controls[np.argsort(risk[controls])]
+    ordered = risk[controls]
+    places = [ordered.searchsorted(risk[cases], side) for side in ("left", "right")]
+    women = np.insert(controls, np.concatenate(places), np.tile(cases, 2))
     return women, risk[women], case[women]
 
 

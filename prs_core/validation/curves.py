@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import asdict, dataclass
+from functools import cached_property
 from itertools import combinations, pairwise
 
 import numpy as np
@@ -37,6 +38,19 @@ class Followed:
         self.follow_up.require_horizon()
         return self.follow_up
 
+    def benefits(self, thresholds: Floats) -> pd.DataFrame:
+        """Net benefit by threshold, with a column for each model and for acting on all or none."""
+        followed = self.cohort()
+        columns = {
+            m: usefulness.net_benefit(r, followed, thresholds) for m, r in self.risks.items()
+        }
+        columns[TREAT_ALL] = usefulness.benefit_of_all(followed.incidence().value, thresholds)
+        return pd.DataFrame({**columns, TREAT_NONE: 0.0}, index=thresholds)
+
+    @cached_property
+    def usual_benefits(self) -> pd.DataFrame:
+        return self.benefits(_DECISION_THRESHOLDS)
+
 
 def risk_cuts(threshold: float) -> list[float]:
     """The borders of the risk categories: the threshold and 3%."""
@@ -59,16 +73,12 @@ def _roc(women: Followed, threshold: float) -> pd.DataFrame:
 
 
 def _decision(women: Followed, threshold: float) -> pd.DataFrame:
-    thresholds = np.union1d(_DECISION_THRESHOLDS, [threshold])
-    benefits = {
-        model: usefulness.net_benefit(risk, women.cohort(), thresholds)
-        for model, risk in women.risks.items()
-    }
-    benefits[TREAT_ALL] = usefulness.benefit_of_all(women.cohort().incidence().value, thresholds)
-    benefits[TREAT_NONE] = np.zeros(len(thresholds))
+    table = women.usual_benefits
+    if threshold not in table.index:
+        table = pd.concat([table, women.benefits(np.array([threshold]))]).sort_index()
     return stack(
-        pd.DataFrame({"model": model, "threshold": thresholds, "net_benefit": benefit})
-        for model, benefit in benefits.items()
+        pd.DataFrame({"model": model, "threshold": table.index, "net_benefit": benefit.to_numpy()})
+        for model, benefit in table.items()
     )
 
 

@@ -156,10 +156,17 @@ class RiskValidation:
             self._curves[kind, group_name] = self._curve(kind, group)
         return self._curves[kind, group_name]
 
-    def _curve(self, kind: str, group: Group) -> pd.DataFrame:
+    def _followed(self, group: Group) -> curves.Followed:
         risks = {model: risk[group.rows] for model, risk in self.study.predictors.items()}
         follow_up = group.outcomes.follow_up if group.calibrated else None
-        women = curves.Followed(risks, group.outcomes.case, group.weight, follow_up)
+        return curves.Followed(risks, group.outcomes.case, group.weight, follow_up)
+
+    @cached_property
+    def _all_followed(self) -> curves.Followed:
+        return self._followed(self.everyone)
+
+    def _curve(self, kind: str, group: Group) -> pd.DataFrame:
+        women = self._all_followed if group is self.everyone else self._followed(group)
         try:
             return labelled(curves.KINDS[kind](women, self.settings.threshold), group=group.name)
         except UndefinedStatisticError:

@@ -39,7 +39,7 @@ def test_a_table_with_foreign_headings_and_codes(app, tmp_path):
     results = pd.read_csv(io.BytesIO(app.download("Download results")))
     pd.testing.assert_series_equal(results["gail_5y"], expected["women"]["gail_5y"])
     app.go("Validation")
-    for row in expected["metrics"].head(4).itertuples():
+    for row in expected["metrics"].query("metric != 'brier'").head(4).itertuples():
         expect(app.main).to_contain_text(with_interval(row.metric, row.estimate, row.low, row.high))
     app.click("By group", role="tab").tick("The figures")
     expect(app.main).to_contain_text("<b>north</b>")

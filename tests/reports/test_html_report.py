@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
-from prs_core.reports.html import Chart, Heading, Table, Text, html_report
+from prs_core.reports.html import Chart, Folded, Heading, Table, Text, html_report
 
 MARKUP = "</script><b id=mine>&"
 
@@ -16,6 +16,12 @@ def test_users_text_stays_text_in_every_block():
     page = html_report(MARKUP, blocks)
     assert "<b id=mine>" not in page
     assert page.count("&lt;/script&gt;&lt;b id=mine&gt;&amp;") == 9
+
+
+def test_folded_charts_bring_the_library_and_empty_folds_are_left_out():
+    page = html_report("Report", [Folded(MARKUP, [Chart(go.Figure())]), Folded("Nothing", [])])
+    assert page.count("<details><summary>&lt;/script&gt;") == page.count("<summary>") == 1
+    assert len(page) > 1_000_000
 
 
 def test_it_needs_no_other_file_and_repeats_exactly():

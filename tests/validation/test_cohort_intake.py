@@ -231,13 +231,15 @@ def test_resampling_one_column_at_a_time_changes_no_figure():
 
 def test_a_moved_threshold_gives_what_a_new_analysis_would_without_a_new_run():
     cohort = build_cohort(cohort_sheet(COHORT), Layout(assess=False, risks=("risk_a", "risk_b")))
-    moved, fresh = (Analysis(cohort, Plan(Settings(cut, 40), by=[])).risks for cut in (0.02, 0.05))
-    before, run, _ = moved.metrics, moved.resampled(), moved.curve("reclassification")
+    moved, fresh = (
+        Analysis(cohort, Plan(Settings(cut, 40), by=[])).risks for cut in (0.0167, 0.05)
+    )
+    before, run, _ = moved.metrics, moved.resampled(), moved.curve("decision_curve")
     moved.move_threshold(0.05)
     assert moved.resampled() is run
     assert not moved.metrics.equals(before)
     assert moved.metrics.equals(fresh.metrics)
-    assert moved.curve("reclassification").equals(fresh.curve("reclassification"))
+    assert moved.curve("decision_curve").equals(fresh.curve("decision_curve"))
     early = moved.estimated("all").metrics(0.05)["estimate"]
     assert early.tolist() == pytest.approx(run.metrics(0.05)["estimate"].tolist())
 
