@@ -1,4 +1,4 @@
-"""Scoring beside PLINK and gnomon, on generated files. Each of our answers is checked first."""
+"""Scoring beside PLINK and gnomon, on generated files. Our sums are checked against PLINK's."""
 
 import compileall
 import shutil
@@ -19,6 +19,7 @@ from prs_core.scores.scoring import score_genotypes
 from prs_core.simulation.genotypes import simulate_genotypes
 
 HAS_GNOMON = any(PEERS.glob("lib/*/site-packages/gnomon"))
+HAS_SNPS = any(PEERS.glob("lib/*/site-packages/snps"))
 PLINK2 = ("plink2", "--threads", 1, "--memory", 4000, "--silent")
 SUMS = ("no-mean-imputation", "cols=scoresums")
 
@@ -130,13 +131,15 @@ def compare(job, path, weights, plink_input, *, cold=None, warm=None, ancestry="
     )
     score = load_score(weights.ours)
 
-    def call():
-        return score_genotypes(path, score, ancestry=ancestry)
+    sums = []
 
-    plink()
-    theirs = pd.read_csv(f"{out}.sscore", sep="\t").SCORE1_SUM
-    np.testing.assert_allclose(call().scored.observed, theirs, rtol=1e-4, atol=2e-4)
+    def call():
+        sums.append(score_genotypes(path, score, ancestry=ancestry).scored.observed)
+
     whole, running, peer = side_by_side(command, call, plink, rounds=3)
+    theirs = pd.read_csv(f"{out}.sscore", sep="\t").SCORE1_SUM
+    for ours in (*sums, pd.read_csv(f"{out}.csv").observed_sum):
+        np.testing.assert_allclose(ours, theirs, rtol=1e-4, atol=2e-4)
     rows = [
         Row(f"{job}: command", whole, "PLINK 2", peer, cold),
         Row(f"{job}: running process", running, "PLINK 2", peer, warm),
@@ -231,10 +234,15 @@ def array_rows(folder, random):
     command = process(*COMMAND, "score", array)
     whole, running, peer = side_by_side(command, lambda: score_genotypes(array), plink)
     job = "Array file of 640,000 rows, PRS313"
-    return [
+    rows = [
         Row(f"{job}: command", whole, "PLINK 1.9", peer),
         Row(f"{job}: running process", running, "PLINK 1.9", peer, 4),
     ]
+    if HAS_SNPS:
+        call = "import snps, sys; snps.SNPs(sys.argv[1], assign_par_snps=False)"
+        (parsing,) = side_by_side(process(PEERS / "bin" / "python", "-c", call, array), rounds=1)
+        rows.append(Row(f"{job}: command", whole, "snps (reading only)", parsing))
+    return rows
 
 
 def biobank_rows(folder, random):

@@ -61,8 +61,11 @@ def _by_position(place: Coordinates, first: Integers, last: Integers) -> tuple[I
 
 def _at_points(place: Coordinates, kinds: Kinds) -> tuple[Integers, Integers]:
     ordered = place.loci[place.order]
-    starts = kinds.point_loci.searchsorted(ordered)
-    ranks, points = expand(starts, kinds.point_loci.searchsorted(ordered, side="right") - starts)
+    runs = kinds.loci.searchsorted(ordered)
+    starts = kinds.firsts[runs]
+    ranks, points = expand(
+        starts, (kinds.firsts[runs + 1] - starts) * (kinds.loci[runs] == ordered)
+    )
     return place.order[ranks], kinds.points[points]
 
 

@@ -11,7 +11,7 @@ import numpy as np
 
 from prs_core.arrays import Flags, Integers, Texts
 from prs_core.errors import GenotypeError
-from prs_core.genotypes.counts import Counts, Store
+from prs_core.genotypes.counts import Counts, Store, run_starts
 
 UNSEEN = ""
 """An allele that the file does not name, as when everyone has two of the other."""
@@ -48,8 +48,10 @@ class Kinds(NamedTuple):
     """Record numbers, by the way in which a site finds them."""
 
     points: Integers
-    point_loci: Integers
-    """The records at one locus, in genome order, and their loci."""
+    """The records at one locus, in genome order."""
+    loci: Integers
+    firsts: Integers
+    """Their distinct loci, and where each one's records start in `points`; then an empty run."""
     spans: Integers
     coded_indels: Integers
     """Written with D and I."""
@@ -84,9 +86,9 @@ class Records:
         rows: Integers,
     ) -> "Records":
         """Records that are neither blocks nor filtered."""
-        ids = np.full(len(loci), "", dtype=object)
-        if names is not None:
-            ids[:] = names
+        ids = (
+            np.full(len(loci), "", dtype=object) if names is None else np.array(names, dtype=object)
+        )
         return cls(loci, loci, ids, codes, spellings, rows, np.zeros(len(loci), dtype=bool))
 
     @classmethod
@@ -126,7 +128,9 @@ class Records:
         points = np.flatnonzero(~(spans | unplaced))
         points = points[np.argsort(self.loci[points], kind="stable")]
         others = map(np.flatnonzero, (spans, coded, coded | unplaced))
-        return Kinds(points, self.loci[points], *others)
+        loci = np.append(self.loci[points], np.iinfo(np.int64).max)
+        firsts = run_starts(loci)
+        return Kinds(points, loci[firsts], np.append(firsts, len(points)), *others)
 
 
 def coded_spellings(spellings: Iterable[Spelling]) -> tuple[Integers, list[Spelling]]:

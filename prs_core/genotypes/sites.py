@@ -56,6 +56,10 @@ def plain_name(name: str) -> str:
     return found[0].lower() if found else name
 
 
+def split_lines(lines: bytes) -> Texts:
+    return np.array(lines.decode(errors="replace").split("\n")[:-1], dtype=object)
+
+
 class SiteAlleles(NamedTuple):
     """What a score counts at one site, on the forward strand."""
 
@@ -100,13 +104,18 @@ class Coordinates:
 class Sites:
     """The variants of a score, a marker panel or a proxy table."""
 
-    names: Texts
-    """rsIDs or other ids; empty text where there is none."""
+    ids: Texts | bytes
+    """`names`, or a line for each: a million of them take long to split, and are seldom needed."""
     builds: dict[str, Coordinates]
     """At least one. The first one's alleles serve for matching by id."""
 
     def __len__(self) -> int:
-        return len(self.names)
+        return len(next(iter(self.builds.values())).loci)
+
+    @cached_property
+    def names(self) -> Texts:
+        """rsIDs or other ids; empty text where there is none."""
+        return split_lines(self.ids) if isinstance(self.ids, bytes) else self.ids
 
     def coordinates(self, build: str | None) -> Coordinates:
         """In that build, or with no positions if the sites are not known in it."""

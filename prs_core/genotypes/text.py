@@ -61,7 +61,7 @@ class Text:
         found = np.ones(len(starts), dtype=bool)
         for at in range(0, len(text), 8):
             piece = text[at : at + 8]
-            words = self._words[np.minimum(starts + at, len(self.data))]
+            words = self._words[np.minimum(starts + at, len(self.data)) if at else starts]
             found &= words & _FIRST_BYTES[len(piece)] == int.from_bytes(piece, "little")
         return found
 
@@ -75,6 +75,8 @@ class Text:
         digits = (digits * (100 << 16 | 1)) >> 16 & 0x0000FFFF0000FFFF
         values = ((digits * (10_000 << 32 | 1)) >> 32).view(np.int64)
         ends = starts + (bits >> 3)
+        if bits.max(initial=0) < 64:
+            return values, ends
         ninth = self.bytes.take(ends) - 48
         more = ninth < 10
         if not more.any():
@@ -145,11 +147,15 @@ class Text:
             starts, targets, lengths = starts[longer], targets[longer], lengths[longer]
         return joined
 
-    def strings(self, starts: Integers, ends: Integers) -> list[str]:
-        """Fields as text. They are gathered into lines, so that one call decodes them all."""
+    def as_lines(self, starts: Integers, ends: Integers) -> Matrix:
+        """The bytes of some fields, each followed by a line feed."""
         gathered = self.joined(starts, ends + 1)
         gathered[np.cumsum(ends + 1 - starts) - 1] = LINE_FEED
-        texts = gathered.tobytes().decode(errors="replace").split("\n")
+        return gathered
+
+    def strings(self, starts: Integers, ends: Integers) -> list[str]:
+        """Fields as text. They are gathered into lines, so that one call decodes them all."""
+        texts = self.as_lines(starts, ends).tobytes().decode(errors="replace").split("\n")
         texts.pop()
         return texts
 

@@ -16,7 +16,7 @@ from prs_core.scores.published import COMPONENTS
 MIN_MARKERS = 100
 
 _PANEL_ALONE = 500
-_CELLS_AT_ONCE = 1 << 19
+_CELLS_AT_ONCE, _TILE_CELLS = 1 << 22, 1 << 16
 _CONVERGED, _MAX_STEPS, _SWEEPS = 1e-3, 50, 4
 
 
@@ -79,39 +79,50 @@ def estimate_shares(counts: Matrix, frequencies: Floats) -> Floats:
     shares = np.full((counts.shape[1], frequencies.shape[1]), np.nan)
     step = max(_CELLS_AT_ONCE // len(counts), 1)
     for start in range(0, len(shares), step):
-        some = counts[:, start : start + step].T
+        some = np.ascontiguousarray(counts[:, start : start + step].T)
         known = called(some)
-        enough = np.flatnonzero(known.sum(axis=1) >= MIN_MARKERS)
-        copies = np.where(known[enough], some[enough], 0).astype(np.float32)
-        shares[start + enough] = _newton(
-            copies, np.float32(2) * known[enough] - copies, frequencies
-        )
+        enough = np.flatnonzero(np.count_nonzero(known, axis=1) >= MIN_MARKERS)
+        copies, others = (np.where(known, each, 0)[enough] for each in (some, 2 - some))
+        shares[start + enough] = _newton(copies, others, frequencies.astype(np.float32))
     return shares
 
 
-def _newton(copies: Matrix, others: Matrix, frequencies: Floats) -> Floats:
-    f = frequencies.astype(np.float32)
-    size = f.shape[1]
-    products = (f[:, :, None] * f[:, None, :]).reshape(len(f), -1)
-    shares = np.full((len(copies), size), 1 / size)
+def _newton(copies: Matrix, others: Matrix, f: Matrix) -> Floats:
+    shares = np.full((len(copies), f.shape[1]), 1 / f.shape[1])
     moving = np.arange(len(copies))
     for _ in range(_MAX_STEPS):
         if not len(moving):
             break
-        p = shares[moving].astype(np.float32) @ f.T
-        rest = 1 - p
-        up, down = copies / p, others / rest
-        gradient = (up - down) @ f
-        up /= p
-        down /= rest
-        up += down
-        curvature = (up @ products).reshape(-1, size, size)
-        better = _best_on_simplex(shares[moving], gradient, curvature)
+        better = _best_on_simplex(shares[moving], *_derivatives(shares[moving], copies, others, f))
         goes_on = np.abs(better - shares[moving]).max(axis=1) > _CONVERGED
         shares[moving] = better
         if not goes_on.all():
             moving, copies, others = moving[goes_on], copies[goes_on], others[goes_on]
     return shares
+
+
+def _derivatives(
+    shares: Floats, copies: Matrix, others: Matrix, f: Matrix
+) -> tuple[Matrix, Matrix]:
+    """Each person's gradient and curvature, a few people at a time so as to stay in the cache."""
+    size, q = f.shape[1], shares.astype(np.float32)
+    by_component, (left, right) = np.ascontiguousarray(f.T), np.triu_indices(size)
+    products = by_component[left] * by_component[right]
+    gradient, bends = np.empty_like(q), np.empty((len(q), len(left)), np.float32)
+    step = max(_TILE_CELLS // len(f), 1)
+    for start in range(0, len(q), step):
+        tile = slice(start, start + step)
+        p = q[tile] @ by_component
+        rest = 1 - p
+        up, down = copies[tile] / p, others[tile] / rest
+        gradient[tile] = (up - down) @ by_component.T
+        up /= p
+        down /= rest
+        up += down
+        bends[tile] = up @ products.T
+    curvature = np.empty((len(q), size, size), np.float32)
+    curvature[:, left, right] = curvature[:, right, left] = bends
+    return gradient, curvature
 
 
 def _best_on_simplex(start: Floats, gradient: Matrix, curvature: Matrix) -> Floats:

@@ -19,6 +19,7 @@ from prs_core.genotypes.sites import (
     Sites,
     Wanted,
     build_named_in,
+    split_lines,
 )
 from prs_core.scores.builtin import built_in
 from prs_core.scores.catalog_rows import Rows, read_rows
@@ -158,9 +159,9 @@ def _unusable(
     if unusable.all():
         raise ScoreError(f"{name} has no variant that can be scored from plain genotypes.")
     if len(left := np.flatnonzero(unusable)):
+        names = split_lines(rows.names.tobytes())
         shown = [
-            rows.names[row] or pairs[rows.codes[row]][0] or f"variant {row + 1}"
-            for row in left[:12]
+            names[row] or pairs[rows.codes[row]][0] or f"variant {row + 1}" for row in left[:12]
         ]
         more = [f"{len(left) - 12:,} more"] if len(left) > 12 else []
         notes.append(
@@ -192,10 +193,11 @@ def _sites(
     placed = {harmonised: rows.harmonised_loci} if harmonised and rows.harmonised_loci.any() else {}
     if authors and rows.loci.any():
         placed.setdefault(authors, rows.loci)
-    names = np.where(unusable, "", rows.names)
+    lines = rows.names.tobytes()
+    ids = np.where(unusable, "", split_lines(lines)) if unusable.any() else lines
     if not placed:
         loci = rows.loci * _is_research(header)
-        if not (loci.any() or names.astype(bool).any()):
+        if not (loci.any() or (split_lines(lines).astype(bool) & ~unusable).any()):
             raise ScoreError(
                 f"{name} has no rsIDs, and no positions in a stated build. Use the Catalog's "
                 "harmonised file, or add a first line #genome_build=GRCh37 or GRCh38."
@@ -206,7 +208,7 @@ def _sites(
         build: _with_known_references(Coordinates(loci * ~unusable, rows.codes, alleles), build)
         for build, loci in placed.items()
     }
-    return Sites(names, builds)
+    return Sites(ids, builds)
 
 
 def _with_known_references(place: Coordinates, build: str) -> Coordinates:

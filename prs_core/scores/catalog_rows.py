@@ -8,10 +8,10 @@ from dataclasses import dataclass, fields
 
 import numpy as np
 
-from prs_core.arrays import Flags, Floats, Integers, Texts
+from prs_core.arrays import Flags, Floats, Integers
 from prs_core.errors import ScoreError, TooLargeError
 from prs_core.genotypes.containers import Lines
-from prs_core.genotypes.counts import factorised
+from prs_core.genotypes.counts import Matrix, factorised
 from prs_core.genotypes.sites import loci_of
 from prs_core.genotypes.text import Grid
 
@@ -26,7 +26,8 @@ _OTHER_HEADINGS = {"reference_allele": "other_allele"}
 class Rows:
     """One entry per row. Absent numbers are NaN, absent loci 0."""
 
-    names: Texts
+    names: Matrix
+    """Bytes, with a line for each row."""
     loci: Integers
     harmonised_loci: Integers
     codes: Integers
@@ -77,6 +78,9 @@ class _Chunk:
     def loci(self, chromosome: str, position: str) -> Integers:
         if not {chromosome, position} <= {*self.headings}:
             return np.zeros(self.grid.rows, np.int64)
+        loci, plain = self.grid.loci(*map(self.headings.index, (chromosome, position)))
+        if plain.all():
+            return loci
         positions = self.numbers(position)
         whole = (positions > 0) & (positions < 1e9) & (positions == np.floor(positions))
         if (~whole & (positions > 0)).any():
@@ -84,15 +88,15 @@ class _Chunk:
         chromosomes = self.grid.chromosomes(*self.span(chromosome))
         return loci_of(chromosomes, np.where(whole, positions, 0))
 
-    def names(self) -> Texts:
-        names = np.full(self.grid.rows, "", dtype=object)
-        lacking = np.ones(self.grid.rows, dtype=bool)
-        for heading in ("rsid", "hm_rsid"):
+    def names(self) -> Matrix:
+        """The bytes of a line per row: the author's id, else the harmonised one, else nothing."""
+        starts, ends = np.zeros((2, self.grid.rows), np.int64)
+        for heading in ("hm_rsid", "rsid"):
             if heading in self.headings:
-                starts, ends = self.span(heading)
-                rows = np.flatnonzero(lacking & (ends - starts > self.grid.has(starts, b".")))
-                names[rows], lacking[rows] = self.grid.strings(starts[rows], ends[rows]), False
-        return names
+                first, last = self.span(heading)
+                given = last - first > (self.grid.bytes.take(first) == ord("."))
+                starts, ends = np.where(given, first, starts), np.where(given, last, ends)
+        return self.grid.as_lines(starts, ends)
 
     def allele_codes(self, pairs: dict[tuple[str, str], int]) -> Integers:
         """Each row's place in `pairs`, which grows as needed."""
