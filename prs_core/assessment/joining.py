@@ -67,13 +67,21 @@ def messages(
     unused = f"Columns copied but not used for risk: {', '.join(table.unused)[:600]}."
     return [
         *[unused] * bool(table.unused),
-        *(line for report in (scored.reports if scored else ()) for line in report.lines()),
+        *(_about_score(scored) if scored else ()),
         *(join.summary for join in joins),
         *(
             f"{table.message(p)} The models that read it give no risk there."
             for p in women.problems
         ),
     ]
+
+
+def _about_score(scored: ScoredPeople) -> list[str]:
+    from prs_core.scores.describe import RESEARCH
+
+    card = scored.score.card
+    matching = (line for report in scored.reports for line in report.lines())
+    return [*[RESEARCH] * card.research, *card.notes, *matching]
 
 
 def join_ids(what: str, patients: Texts, others: Sequence[str] | Texts) -> Join:

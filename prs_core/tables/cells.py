@@ -56,7 +56,7 @@ def as_numbers(
     for index in np.flatnonzero(np.isnan(values)):
         text = distinct[index].as_py()
         values[index] = words.get(simplify(text), np.nan)
-        unreadable[index] = np.isnan(values[index]) and not means_unknown(text)
+        unreadable[index] = simplify(text) not in words and not means_unknown(text)
     return values[place], unreadable[place]
 
 

@@ -53,7 +53,7 @@ def test_rises_with_the_score_and_with_time_and_stays_a_probability(place, log_o
 
 @given(PLACES, st.floats(0, 0.7))
 def test_all_scores_together_have_the_populations_risk(place, log_or):
-    nodes, weights = hazards.normal_nodes(40)
+    nodes, weights = hazards.normal_nodes(13)
     expected = population.average_risk(np.array([place]), np.zeros(1), np.array([[80.0]]))[0, 0]
     assert risk(place, log_or, nodes, 0, 80) @ weights == pytest.approx(expected, rel=2e-3)
     assert risk(place, 0, 2, 0, 80)[0] == pytest.approx(expected, rel=1e-12)

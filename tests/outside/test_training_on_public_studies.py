@@ -25,4 +25,4 @@ def test_the_lasso_finds_the_signal_in_snpstats(outside):
     # 200 test people give an AUC a standard error of 0.04, so three splits are averaged.
     runs = [train(folder / "chr10.bed.gz", table, Settings(seed=seed)) for seed in range(3)]
     assert np.mean([run.scores[0].auc.value for run in runs]) > 0.55
-    assert "Relatives were not looked for" in runs[0].notes[0]
+    assert "Relatives were not looked for" in " ".join(runs[0].notes)

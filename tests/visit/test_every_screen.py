@@ -31,8 +31,11 @@ def dashboard():
     main()
 
 
-def shown(screen, **state):
-    app = AppTest.from_function(dashboard, default_timeout=60).run()
+def started():
+    return AppTest.from_function(dashboard, default_timeout=60).run()
+
+
+def shown(app, screen, **state):
     for key, value in state.items():
         app.session_state[key] = value
     app.switch_page(str(PAGES / f"{screen}.py")).run()
@@ -43,9 +46,9 @@ def shown(screen, **state):
 
 @pytest.mark.parametrize("name", VISITS)
 def test_draws(name):
-    visit = VISITS[name]()
+    visit, app = VISITS[name](), started()
     for screen, tab in VIEWS:
-        app = shown(screen, **{"visit-0-inputs": visit} | ({f"{screen}-tab": tab} if tab else {}))
+        shown(app, screen, **{"visit-0-inputs": visit} | ({f"{screen}-tab": tab} if tab else {}))
         assert [each.label for each in app.tabs if each.children] == [tab] * bool(tab)
         words = " ".join(each.value for each in (*app.markdown, *app.caption, *app.header)).lower()
         assert not any(banned in words for banned in (" nan", "low risk", "normal"))
@@ -54,7 +57,7 @@ def test_draws(name):
 
 
 def test_the_models_screen_describes_every_model():
-    app = shown("models")
+    app = shown(started(), "models")
     assert [each.label.strip("*") for each in app.expander] == [
         m.card.label for m in MODELS.values()
     ]
