@@ -7,7 +7,7 @@ with its Wald standard error. Variants go through in blocks, as single-precision
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import partial
+from functools import cached_property, partial
 from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
@@ -35,7 +35,7 @@ if TYPE_CHECKING:
 Singles = NDArray[np.float32]
 
 _CALLS_PER_BLOCK = 400_000  # a block's arrays stay in the processor's cache
-_CHUNKS_PER_BATCH = 32  # on a cluster, about a second of work
+_CHUNKS_PER_BATCH = 16  # on a cluster, about a second of work
 _NEWTON_STEPS = 20
 _SE_ERROR = 1e-6
 _ROUNDING = 1e-4
@@ -59,6 +59,11 @@ class NullModel:
     def basis(self) -> Singles:
         """Intercept and covariates, [term, member], rotated so that their information is 1."""
         return self.basis_and_log_odds[:-1]
+
+    @cached_property
+    def sums(self) -> "_Sums":
+        """Kept, since in a biobank they take longer to make than a chunk takes to scan."""
+        return _Sums.of(self)
 
 
 @dataclass(frozen=True)
@@ -137,10 +142,9 @@ def scan_dosages(dosages: Dosages, null: NullModel) -> Floats:
     """Beta and SE, [2, variant], for complete dosages that are already in memory."""
     if len(null.members) < dosages.shape[1]:
         dosages = dosages.take(null.members, axis=1)
-    sums = _Sums.of(null)
     size = max(_CALLS_PER_BLOCK // dosages.shape[1], 8)
     blocks = (dosages[start : start + size] for start in range(0, len(dosages), size))
-    return np.hstack([_scan_block(block, null, sums) for block in blocks])
+    return np.hstack([_scan_block(block, null, null.sums) for block in blocks])
 
 
 class _Sums(NamedTuple):
