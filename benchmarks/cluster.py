@@ -25,26 +25,26 @@ from tests.cluster.servers import running
 
 def jobs(folder, random):
     """By name, a function of the cluster that returns the job's main numbers."""
-    table = variants(10_000, random)
-    bed = write_bed(folder / "cohort", table, 50_000, random)
+    table = variants(20_000, random)
+    bed = write_bed(folder / "cohort", table, 20_000, random)
     large = load_score(random_weights(folder / "weights", table, len(table), random).ours)
-    answers = simulate_women(250_000, seed=4).drop(columns="site")
+    answers = simulate_women(100_000, seed=4).drop(columns="site")
     answers = answers.assign(prs_z=random.normal(size=len(answers)), prs_ancestry="EUR")
     women = Women.of(answers.pop("id").to_numpy(), dict(answers.items()))
-    study, people, rows = open_study([bed]), np.arange(50_000), np.arange(4_000)
-    null = fit_null(random.integers(2, size=50_000) * 1.0, random.normal(size=(12, 50_000)))
+    biobank = open_study([write_bed(folder / "biobank", table[:96], 500_000, random)])
+    everyone = fit_null(random.integers(2, size=500_000) * 1.0, random.normal(size=(12, 500_000)))
     return {
-        "score, 50,000 people, PRS313 with ancestry": lambda cluster: score_genotypes(
+        "score, 20,000 people, PRS313 with ancestry": lambda cluster: score_genotypes(
             bed, cluster=cluster
         ).columns()["z"],
-        "score, 50,000 people × 10,000 variants": lambda cluster: (
+        "score, 20,000 people × 20,000 variants": lambda cluster: (
             score_genotypes(bed, large, ancestry="EUR", cluster=cluster).scored.observed
         ),
-        "risk models, 250,000 women": lambda cluster: np.array(
+        "risk models, 100,000 women": lambda cluster: np.array(
             list(assess_cohort(women, cluster=cluster).five_year.values())
         ),
-        "scan, 50,000 people × 4,000 variants, 12 covariates": lambda cluster: (
-            scan(study, rows, people, [null], cluster=cluster)[0].beta
+        "scan, 500,000 people × 96 variants, 12 covariates": lambda cluster: (
+            scan(biobank, np.arange(96), np.arange(500_000), [everyone], cluster=cluster)[0].beta
         ),
     }
 
