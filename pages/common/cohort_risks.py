@@ -24,6 +24,7 @@ from prs_core.wording import listing, threshold_percent
 _UNDEFINED = "This cannot be drawn for these women: there are no cases, or nobody reached 5 years."
 
 
+_TO_FOLLOW = "Intervals to follow"
 _AT_ONCE = 10**8
 """Women x models x replicates up to which the intervals are not worth drawing the screen twice."""
 
@@ -53,8 +54,9 @@ def show(view: View, analysis: Analysis, status: DeltaGenerator) -> None:
     cohort_view.tabs(parts, view.key("risk-tab"), view, risks)
     if waiting:
         with status.container(width=240), display.progress_bar() as progress:
+            progress(0, _TO_FOLLOW)
             for grouping in waiting:
-                risks.resampled(grouping, lambda done, _: progress(done, "Intervals to follow"))
+                risks.resampled(grouping, lambda done, _: progress(done, _TO_FOLLOW))
         st.rerun()
 
 
