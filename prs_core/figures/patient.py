@@ -55,8 +55,8 @@ def five_year_chart(results: Sequence[ModelResult], threshold: float) -> Figure:
                 "name": "95% range from variants not read",
                 "y": [y for label, _ in ranged for y in (label, label, None)],
                 "x": [x for _, span in ranged for x in (span.low, span.high, None)],
-                "line": _stroke("#5B6470", 1.5),
-                "marker": {"symbol": "line-ns", "size": 8, "line": _stroke("#5B6470", 1.5)},
+                "line": _stroke(style.NEUTRAL, 1.5),
+                "marker": {"symbol": "line-ns", "size": 8, "line": _stroke(style.NEUTRAL, 1.5)},
                 "hovertemplate": "%{x:.2%}<extra></extra>",
             },
         )

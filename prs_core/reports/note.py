@@ -5,7 +5,7 @@ import secrets
 from prs_core.assessment.guidelines import Status
 from prs_core.assessment.results import ModelResult
 from prs_core.reports import rows
-from prs_core.scores.describe import rank_sentence
+from prs_core.scores.describe import RESEARCH, range_text, rank_sentence
 from prs_core.visit.results import VisitResults
 from prs_core.wording import NOTICE, percent, threshold_percent
 
@@ -79,4 +79,9 @@ def _family(results: VisitResults) -> str:
 
 def _score(results: VisitResults) -> str:
     genetics = results.visit.genetics
-    return f"{genetics.score.label}. {rank_sentence(genetics)}" if genetics else "none."
+    if genetics is None:
+        return "none."
+    span = range_text(genetics)
+    ranged = f" 95% range from unread variants: {span} percentile." * bool(span)
+    research = f" {RESEARCH}" * genetics.score.research
+    return f"{genetics.score.label}. {rank_sentence(genetics)}{ranged}{research}"

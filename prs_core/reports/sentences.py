@@ -144,6 +144,8 @@ def score_rank(results: VisitResults) -> list[str]:
     low, high = (_whole_rank(end) for end in genetics.shown.percentile_range or (rank, rank))
     if low != high:
         sentence += f" Your DNA file leaves it open between {low} and {high}."
+    if genetics.score.research:
+        sentence += " It is a research score, which has not been validated."
     return [
         f"{sentence} That is a rank. It is not a {_whole_rank(rank)}% chance of cancer.",
         "The score does not test BRCA1, BRCA2 or other single genes, and a low score does not "
