@@ -3,6 +3,8 @@
 Command modules import the library inside `run`, so that `--help` answers at once.
 """
 
+import atexit
+import gc
 import os
 import sys
 
@@ -45,6 +47,9 @@ def _without_command(
 
 def main(arguments: list[str] | None = None) -> None:
     """Run the command line. Bad input gives one message and exit status 1."""
+    # Searching the imported libraries for garbage, often and again at exit, takes 0.1 s.
+    gc.set_threshold(100_000)
+    atexit.register(gc.freeze)
     try:
         app(arguments, prog_name="breast-risk")
     except InputError as error:

@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 
     from prs_core.scores.scoring import ScoredPeople
 
-_ROWS_AT_ONCE = 2000
+_ROWS_AT_ONCE, _FEW_ROWS = 2000, 1000
 _PLAIN = re.compile(r"\w[\w.-]*")
 
 
@@ -85,17 +85,20 @@ def _write(columns: "dict[str, NDArray[Any]]", stream: BinaryIO) -> None:
 
 def _texts(column: "NDArray[Any]") -> list[str]:
     values: list[str] = column.tolist()
-    if "".join(values).isalnum():
+    distinct = set(values)
+    if "".join(distinct).isalnum():
         return values
-    changed = {text: _safe(text) for text in set(values) if not _PLAIN.fullmatch(text)}
-    return [changed.get(text, text) for text in values] if changed else values
+    changed = {text: _safe(text) for text in distinct if text and not _PLAIN.fullmatch(text)}
+    return list(map(changed.get, values, values)) if changed else values
 
 
 def _numbers(columns: "list[NDArray[Any]]") -> list[str]:
-    """Each row's cells with commas between: the digits that `repr` gives, at a tenth the cost."""
-    from pydantic_core import to_json
-
+    """Each row's cells, with commas between."""
     rows = list(zip(*(column.tolist() for column in columns), strict=True))
+    if len(rows) < _FEW_ROWS:
+        return [",".join(map(repr, row)).replace("nan", "") for row in rows]
+    from pydantic_core import to_json  # the same digits ten times as fast, but slow to import
+
     return to_json(rows, inf_nan_mode="null")[2:-2].decode().replace("null", "").split("],[")
 
 

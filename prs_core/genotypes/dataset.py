@@ -120,6 +120,8 @@ class Dataset:
 
     def read(self, rows: Integers, people: range) -> Matrix:
         """A new matrix of counts: these rows by these people."""
+        if len(self.files) == 1 and len(rows) and rows.min() >= 0:
+            return self._read_file(0, rows, people)
         pieces = [
             (places, self._read_file(number, rows[places] - (number << FILE_BITS), people))
             for number, places in grouped(self.file_of(rows))

@@ -2,6 +2,7 @@
 
 import csv
 from functools import cache
+from itertools import repeat
 
 import numpy as np
 
@@ -18,9 +19,7 @@ def columns(name: str) -> dict[str, tuple[str, ...]]:
 
 def table_sites(table: dict[str, tuple[str, ...]], effect: str) -> Sites:
     """From a shipped table whose `ref_allele` and `effect` columns hold in each build it has."""
-    alleles = [
-        SiteAlleles(*pair, False) for pair in zip(table[effect], table["ref_allele"], strict=True)
-    ]
+    alleles = list(map(cache(SiteAlleles), table[effect], table["ref_allele"], repeat(False)))
     builds = {
         build: Coordinates.listed(table["chrom"], table[column], alleles)
         for build, column in (("GRCh37", "pos_grch37"), ("GRCh38", "pos_grch38"))

@@ -18,6 +18,7 @@ UNSEEN = ""
 EFFECT = "N"
 """Whichever allele the score counts. Dosage tables need not name it."""
 CELLS_AT_ONCE = 1 << 22
+_NO_NAME = np.array([""], dtype=object)
 
 
 class Style(enum.IntEnum):
@@ -86,9 +87,7 @@ class Records:
         rows: Integers,
     ) -> "Records":
         """Records that are neither blocks nor filtered."""
-        ids = (
-            np.full(len(loci), "", dtype=object) if names is None else np.array(names, dtype=object)
-        )
+        ids = _NO_NAME.repeat(len(loci)) if names is None else np.array(names, dtype=object)
         return cls(loci, loci, ids, codes, spellings, rows, np.zeros(len(loci), dtype=bool))
 
     @classmethod

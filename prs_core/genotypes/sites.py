@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cache, cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -88,7 +88,7 @@ class Coordinates:
         """From one value per site."""
         distinct: dict[SiteAlleles, int] = {}
         codes = [distinct.setdefault(pair, len(distinct)) for pair in alleles]
-        numbers = [chromosome_number(name) for name in chromosomes]
+        numbers = list(map(cache(chromosome_number), chromosomes))
         return cls(loci_of(numbers, list(map(int, positions))), np.array(codes), list(distinct))
 
     @cached_property

@@ -30,21 +30,29 @@ def _windows(data: Matrix, width: int) -> Matrix:
 
 def _rare(found: Flags) -> Integers:
     """As `np.flatnonzero`, and twice as fast if no 32 flags hold two, as for most line feeds."""
-    words = np.packbits(found, bitorder="little").view("<u4")
-    places = np.flatnonzero(words != 0)
+    bits = np.packbits(found, bitorder="little")
+    words = np.append(bits, np.zeros(-len(bits) % 4, np.uint8)).view("<u4")
+    places = (words != 0).nonzero()[0]
     marks = words.take(places)
     below = marks - 1
     if (marks & below).any():
         return np.flatnonzero(found)
-    return places * 32 + np.bitwise_count(below)
+    places *= 32
+    places += np.bitwise_count(below)
+    return places
 
 
 class Text:
-    """Whole lines of text. Methods take arrays of offsets into it."""
+    """Whole lines of text. Methods take arrays of offsets into it.
 
-    def __init__(self, data: bytes) -> None:
+    They look up to 32 bytes ahead, so the text is copied and padded. A caller that parses only the
+    start of each line can say so, and is spared the copy.
+    """
+
+    def __init__(self, data: bytes, *, starts_only: bool = False) -> None:
         self.data = data
-        padded = data + b"\xff" * (32 + -len(data) % 32)
+        has_room = starts_only and len(data) > 32 and b"\n" not in data[-33:-1]
+        padded = data if has_room else data + b"\xff" * 32
         self.bytes = np.frombuffer(padded, np.uint8)
         self._words = np.ndarray((len(padded) - 7,), "<u8", padded, strides=(1,))
 
@@ -71,9 +79,11 @@ class Text:
         bits = _bits_before(((digits + 0x76 * _EACH_BYTE) | digits) & _HIGH_BITS)
         digits <<= 64 - bits
         # Neighbouring digits are joined into pairs, the pairs into fours, the fours into eight.
-        digits = (digits * (10 << 8 | 1)) >> 8 & 0x00FF00FF00FF00FF
-        digits = (digits * (100 << 16 | 1)) >> 16 & 0x0000FFFF0000FFFF
-        values = ((digits * (10_000 << 32 | 1)) >> 32).view(np.int64)
+        for lanes, scale, width in (("<u2", 10, 8), ("<u4", 100, 16), ("<u8", 10_000, 32)):
+            joined = digits.view(lanes)
+            joined *= scale << width | 1
+            joined >>= width
+        values = digits.view(np.int64)
         ends = starts + (bits >> 3)
         if bits.max(initial=0) < 64:
             return values, ends
@@ -184,7 +194,8 @@ class Grid(Text):
         super().__init__(data)
         feeds = self.bytes == LINE_FEED
         # The mark before the first field is one before the text.
-        is_mark = np.ones(len(feeds) + 1, dtype=bool)
+        is_mark = np.empty(len(feeds) + 1, dtype=bool)
+        is_mark[0] = True
         np.equal(self.bytes, separator, out=is_mark[1:])
         is_mark[1:] |= feeds
         all_marks = np.flatnonzero(is_mark)

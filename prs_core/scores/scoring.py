@@ -148,7 +148,7 @@ class ScoredPeople:
     def _ancestries(self) -> Texts:
         """The named ancestry, or the one that has her largest share."""
         if self.ancestry != AUTO:
-            return np.full(len(self.sample_ids), self.ancestry, dtype=object)
+            return np.array([self.ancestry], dtype=object).repeat(len(self.sample_ids))
         largest = np.where(np.isnan(self.shares[:, 0]), -1, self.shares.argmax(axis=1))
         return np.array([*ANCESTRIES, ""], dtype=object)[largest]
 

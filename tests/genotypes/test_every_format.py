@@ -201,6 +201,16 @@ def test_coded_fields_decode_to_themselves(fields):
     assert [distinct[code].decode() for code in codes] == fields
 
 
+@given(st.lists(st.text("AC\t", max_size=70).map(str.encode)), st.booleans(), st.randoms())
+def test_lines_are_found_and_joined_as_slices_are(lines, starts_only, random):
+    text = Text(b"".join(line + b"\n" for line in lines), starts_only=starts_only)
+    starts, ends = text.lines()
+    assert text.slices(starts, ends) == lines
+    rows = random.sample(range(len(lines)), random.randint(0, len(lines)))
+    joined = text.joined(starts[rows], ends[rows] + 1).tobytes()
+    assert joined == b"".join(lines[row] + b"\n" for row in rows)
+
+
 @settings(max_examples=10)
 @given(seed=st.integers(0, 2**32), people=st.integers(1, 70))
 def test_packed_sums_equal_the_definition(seed, people):

@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from prs_core.arrays import Integers
 from prs_core.errors import GenotypeError, InputError
 from prs_core.genotypes.containers import Member, damaged
 from prs_core.genotypes.formats.vcf import KeptLines
@@ -31,7 +32,7 @@ def read_bcf(member: Member, wanted: Wanted, progress: Progress) -> GenotypeFile
                 numbers = {name: chromosome_number(name) for name in bcf.header.contigs}
                 batch_size, variants = min(CELLS_AT_ONCE // len(bcf.header.samples) + 1, 4096), 0
                 while batch := list(islice(bcf, batch_size)):
-                    kept.add(_wanted_lines(batch, numbers, wanted))
+                    kept.add(*_wanted_lines(batch, numbers, wanted))
                     variants += len(batch)
                     progress(min((bcf.tell() >> 16) / size, 1), f"Reading {member.name}")
                 return kept.file("BCF", variants)
@@ -41,10 +42,12 @@ def read_bcf(member: Member, wanted: Wanted, progress: Progress) -> GenotypeFile
             raise damaged(member.name, "its records cannot be read to the end") from None
 
 
-def _wanted_lines(batch: list[Any], numbers: dict[str, int], wanted: Wanted) -> bytes:
+def _wanted_lines(
+    batch: list[Any], numbers: dict[str, int], wanted: Wanted
+) -> tuple[bytes, Integers]:
     chromosomes = [numbers[record.chrom] for record in batch]
     loci = loci_of(chromosomes, [record.pos for record in batch])
     keep = wanted.keeps(loci, lambda: [record.id or "" for record in batch])
     if not wanted.everything:
         keep |= wanted.within(loci, loci_of(chromosomes, [record.stop for record in batch]))
-    return "".join(str(batch[place]) for place in np.flatnonzero(keep)).encode()
+    return "".join(str(batch[place]) for place in np.flatnonzero(keep)).encode(), loci[keep]

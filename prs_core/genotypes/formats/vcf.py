@@ -61,10 +61,10 @@ def read_vcf(member: Member, wanted: Wanted, progress: Progress) -> GenotypeFile
     for chunk in lines:
         # Searching every chunk of an ordinary VCF for blocks would cost a fifth of the time.
         expects_blocks = expects_blocks or (not variants and b"END=" in chunk)
-        text, starts, ends = _checked(
-            chunk, len(headings), member.name, lines.lines_taken + variants
-        )
-        positions = _positions(text, starts, member.name, lines.lines_taken + variants)
+        above = lines.lines_taken + variants
+        text = Text(chunk, starts_only=not expects_blocks)
+        text, starts, ends = _checked(text, len(headings), member.name, above)
+        positions = _positions(text, starts, member.name, above)
         rows = np.flatnonzero(wanted.perhaps_at(positions.values) | expects_blocks)
         loci = loci_of(text.chromosomes(starts[rows], positions.tabs[rows]), positions.values[rows])
         keep = wanted.keeps(loci, partial(_ids, text))
@@ -72,20 +72,20 @@ def read_vcf(member: Member, wanted: Wanted, progress: Progress) -> GenotypeFile
             keep |= wanted.within(loci, _last_loci(text, starts, loci))
         rows = rows.compress(keep)
         whole = len(rows) == len(starts)
-        kept.add(text.data if whole else text.joined(starts[rows], ends[rows] + 1).tobytes())
+        kept_text = text.data if whole else text.joined(starts[rows], ends[rows] + 1).tobytes()
+        kept.add(kept_text, loci.compress(keep))
         variants += len(starts)
     if lines.unterminated:
         _check_last_call(chunk, member.name)
     return replace(kept.file("VCF", variants), unterminated=lines.unterminated)
 
 
-def _checked(chunk: bytes, columns: int, name: str, above: int) -> tuple[Text, Integers, Integers]:
+def _checked(text: Text, columns: int, name: str, above: int) -> tuple[Text, Integers, Integers]:
     """The lines that are not blank, once each is known to have all its columns."""
-    text = Text(chunk)
     starts, ends = text.lines()
     if np.count_nonzero(text.bytes == TAB) == len(starts) * (columns - 1):
         return text, starts, ends
-    rows = [line.rstrip() for line in chunk.split(b"\n")]
+    rows = [line.rstrip() for line in text.data.split(b"\n")]
     for number, row in enumerate(rows, start=above + 1):
         if row and (found := row.count(b"\t") + 1) != columns:
             raise damaged(name, f"line {number:,} has {found} columns where {columns} are expected")
@@ -157,25 +157,29 @@ class KeptLines:
         self._stated_build = stated_build(header)
         # PLINK's "provisional reference": its REF is the commoner allele, or the only one seen.
         self._provisional = any(line.startswith("##INFO=<ID=PR,Number=0") for line in header)
-        self._pending = bytearray()
+        self._pending: list[tuple[bytes, Integers]] = []
+        self._pending_bytes = 0
         self._records: list[Records] = []
         self._store = Store()
         self._reference_calls = ReferenceCalls()
 
-    def add(self, lines: bytes) -> None:
-        self._pending += lines
-        if len(self._pending) >= _BATCH_BYTES:
+    def add(self, lines: bytes, loci: Integers) -> None:
+        if lines:
+            self._pending.append((lines, loci))
+            self._pending_bytes += len(lines)
+        if self._pending_bytes >= _BATCH_BYTES:
             self._decode()
 
     def _decode(self) -> None:
-        grid = Grid(bytes(self._pending), FIXED_COLUMNS + len(self._samples))
-        self._pending.clear()
-        if not grid.is_regular:
+        lines, each_loci = zip(*self._pending, strict=True)
+        self._pending, self._pending_bytes = [], 0
+        grid = Grid(b"".join(lines), FIXED_COLUMNS + len(self._samples))
+        loci = np.concatenate(each_loci)
+        if not grid.is_regular or grid.rows != len(loci):
             raise damaged(self._name, "its lines differ in their number of columns")
         codes, texts = grid.coded(grid.span(3)[0], grid.span(4)[1])
         spellings = [_spelling(text, self._provisional) for text in texts]
         layout = Layout.of(codes, spellings)
-        loci, _ = grid.loci(0, 1)
         names = grid.strings(*grid.span(2)) if self._wanted.needs_names else None
         records = Records.of(loci, names, codes, spellings, layout.rows)
         filter_codes, filters = grid.coded(*grid.span(6))
