@@ -34,7 +34,7 @@ if st.button("Again"):
 st.write(f"Clicked {st.session_state.get('clicks', 0)} times")
 """
 _EMPTY_RERUN = "An empty app's rerun"
-_ROUNDS = 15
+_ROUNDS = 14  # even, so that a filter which is switched on and off ends off
 
 # In the page, so that the driver's own delays do not count: from the next key or click until the
 # script has ended, the text is there, and a frame has been drawn.
@@ -167,13 +167,17 @@ def _array_row(app: Dashboard, folder: Path) -> Row:
 def _cohort_rows(app: Dashboard, beside: _Beside, folder: Path) -> list[Row]:
     table = simulate_cohort(122_556, seed=82).table
     (folder / "cohort.csv").write_bytes(csv_bytes(table))
-    app.open("cohort").upload("Patients table", folder / "cohort.csv").go("Review")
-    threshold = _typing(app, "Threshold, %", "{:g}%", _thresholds())
-    rows = [beside.row("Review of 122,556 women: a new threshold", threshold, 10)]
-    pill = app.click("Filters").page.get_by_text("Site B", exact=True).last
+    app.open("cohort").upload("Patients table", folder / "cohort.csv")
+    rows, thresholds = [], _thresholds()
     counts = itertools.cycle([(table["site"] == "Site B").sum(), len(table)])
-    filtering = (_timed(app, pill, f"{count:,} women") for count in counts)
-    return [*rows, beside.row("Review of 122,556 women: a filter", filtering, 10)]
+    for screen in ("Review", "Validation"):
+        typing = _typing(app.go(screen), "Threshold, %", "{:g}%", thresholds)
+        rows.append(beside.row(f"{screen}, 122,556 women: a new threshold", typing, 10))
+        pill = app.click("Filters").page.get_by_text("Site B", exact=True).last
+        filtering = (_timed(app, pill, f"{count:,} women") for count in counts)
+        rows.append(beside.row(f"{screen}, 122,556 women: a filter", filtering, 10))
+        app.page.keyboard.press("Escape")
+    return rows
 
 
 def run() -> list[Row]:

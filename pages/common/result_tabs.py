@@ -8,6 +8,7 @@ from prs_core.assessment import score_curves
 from prs_core.assessment.concordance import checked_threshold
 from prs_core.errors import InputError
 from prs_core.figures import patient as figures
+from prs_core.figures.comparison import five_year_chart
 from prs_core.models import population, subtypes
 from prs_core.reports import rows
 from prs_core.scores.person import PersonGenetics
@@ -23,11 +24,7 @@ _CONVENTIONS = {
 def five_years(results: VisitResults) -> None:
     """Every model's risk, and the reason of each that gives none."""
     if numbered := results.assessment.numbered:
-        display.chart(
-            figures.five_year_chart(numbered, results.visit.threshold),
-            "Each model's 5-year risk beside the average and the threshold; the table below has "
-            "the same figures",
-        )
+        st.html(five_year_chart(numbered, results.visit.threshold))
         display.table(rows.model_rows(results))
         st.caption(
             "Each figure is her chance of a first invasive breast cancer. The average is the "

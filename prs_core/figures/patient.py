@@ -12,73 +12,9 @@ from prs_core.assessment.what_if import Scenario
 from prs_core.figures import style
 from prs_core.figures.style import Spec
 from prs_core.models.score_bands import BANDS, SCREENING_AGES
-from prs_core.wording import per_thousand, percent, threshold_percent
+from prs_core.wording import per_thousand, threshold_percent
 
 _SCENARIO_LINES = [(style.SERIES[i], ("dash", "dashdot")[i % 2]) for i in (0, 1, 4, 3, 6, 7)]
-
-
-def five_year_chart(results: Sequence[ModelResult], threshold: float) -> Figure:
-    """Every model's 5-year risk beside its average woman's and the threshold."""
-    labels = [result.card.label for result in results]
-    risks = [result.risks["5y"] for result in results]
-    shown = [percent(risk.value, beside=[threshold]) for risk in risks]
-    hers = {
-        "type": "bar",
-        "orientation": "h",
-        "y": labels,
-        "x": [risk.value for risk in risks],
-        "width": 0.56,
-        "marker": {"color": [result.card.colour for result in results]},
-        "hovertext": shown,
-        "hovertemplate": "%{y}: %{hovertext}<extra></extra>",
-        "showlegend": False,
-    }
-    average = {
-        "type": "scatter",
-        "mode": "markers",
-        "name": "Average woman",
-        "y": labels,
-        "x": [risk.average for risk in risks],
-        "marker": {"symbol": "diamond", "size": 10, "color": "#FFF", "line": _stroke("#333", 1.5)},
-        "hovertemplate": "Average woman: %{x:.2%}<extra></extra>",
-    }
-    traces: list[Spec] = [hers, average]
-    ranged = [
-        (label, r.score_range) for label, r in zip(labels, risks, strict=True) if r.score_range
-    ]
-    if ranged:
-        traces.insert(
-            1,
-            {
-                "type": "scatter",
-                "mode": "lines+markers",
-                "name": "95% range from variants not read",
-                "y": [y for label, _ in ranged for y in (label, label, None)],
-                "x": [x for _, span in ranged for x in (span.low, span.high, None)],
-                "line": _stroke(style.NEUTRAL, 1.5),
-                "marker": {"symbol": "line-ns", "size": 8, "line": _stroke(style.NEUTRAL, 1.5)},
-                "hovertemplate": "%{x:.2%}<extra></extra>",
-            },
-        )
-    figures = [
-        {"xref": "paper", "x": 1, "xanchor": "left", "y": label, "text": text, "showarrow": False}
-        for label, text in zip(labels, shown, strict=True)
-    ]
-    widest = max(threshold, *(max(r.value, r.average) for r in risks), *(s.high for _, s in ranged))
-    return style.figure(
-        traces,
-        xaxis=style.percent_axis(
-            "Risk of invasive breast cancer in the next 5 years",
-            range=[0, widest * 1.06],
-            showgrid=True,
-            fixedrange=True,
-        ),
-        yaxis={"autorange": "reversed", "showgrid": False, "fixedrange": True},
-        shapes=[style.rule("x", threshold, f"Threshold {threshold_percent(threshold)}")],
-        annotations=figures,
-        margin={"r": 64},
-        height=100 + 27 * len(results),
-    )
 
 
 def models_over_time(results: Sequence[ModelResult]) -> Figure:

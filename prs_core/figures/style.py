@@ -5,6 +5,7 @@ Plotly's validated objects takes longer than everything else on a page.
 """
 
 import html
+import math
 from collections.abc import Mapping, Sequence
 from typing import Any
 
@@ -21,7 +22,9 @@ THRESHOLD = "#C2476B"
 SERIES = ("#0072B2", "#D55E00", "#00868B", "#CC79A7", "#E69F00", "#56B4E9", "#8E5BB5", "#8A7A2A")
 """For groups, methods and a user's own columns, in this order."""
 
-_AXIS = {"gridcolor": "rgba(127,135,146,0.18)", "zeroline": False, "automargin": True}
+GRID = "rgba(127,135,146,0.18)"
+
+_AXIS = {"gridcolor": GRID, "zeroline": False, "automargin": True}
 _TEMPLATE = {"layout": {"xaxis": _AXIS, "yaxis": _AXIS}}
 _LAYOUT: Spec = {
     "template": _TEMPLATE,
@@ -65,6 +68,12 @@ def rule(direction: str, at: float, label: str = "", colour: str = THRESHOLD) ->
         "name": label,
         "showlegend": bool(label),
     }
+
+
+def tick_step(highest: float) -> float:
+    """A round step that reaches `highest` in at most six."""
+    power = 10 ** math.floor(math.log10(highest / 6))
+    return next(power * times for times in (1, 2, 5, 10) if highest <= 6 * power * times)
 
 
 def tint(colour: str, opacity: float) -> str:

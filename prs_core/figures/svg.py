@@ -41,7 +41,7 @@ def risk_curve(curve: Curve, colour: str) -> str:
     """Her cumulative risk beside the average woman's, out of 1,000, for white paper."""
     width, height, left, right, top, bottom = 640, 220, 34, 490, 10, 184
     highest = max(curve.average[-1], (curve.risk if curve.high is None else curve.high)[-1])
-    step = next(s for s in (0.001, 0.002, 0.005, 0.01, 0.02, 0.05, 0.1, 0.2) if highest <= 5 * s)
+    step = style.tick_step(highest)
     steps = math.ceil(highest / step)
     first, last = curve.ages[0], curve.ages[-1]
 

@@ -19,6 +19,7 @@ from prs_core.training.people import SETS, TEST
 from prs_core.training.result import Training
 from prs_core.training.saving import card, interval, score_file, score_label
 from prs_core.training.settings import OUTCOME_LABELS, OVERALL
+from prs_core.validation.metrics import metric_files
 from prs_core.wording import NO_NUMBER, counted
 
 Section = Callable[[Training], Iterator[Block]]
@@ -71,7 +72,11 @@ def output_files(training: Training) -> Iterator[Upload]:
     """Every score, every table and the report, one at a time."""
     yield from (score_file(training, score) for score in training.saved)
     yield Upload("report.html", training_report(training).encode())
-    tables = {"metrics": training.metrics, "sets": training.people, "scan": training.scan_table()}
+    tables = {
+        **metric_files(training.metrics),
+        "sets": training.people,
+        "scan": training.scan_table(),
+    }
     for name, table in {**tables, **training.tables}.items():
         yield Upload(f"{name}.csv", csv_bytes(table).removeprefix("\ufeff".encode()))
 

@@ -12,13 +12,13 @@ def _load() -> None:
     # Imports hold the interpreter, so a first page that is on its way goes first.
     _wanted.wait(_WAIT_FOR_A_BROWSER_SECONDS)
     from pages.common import family_results, result_tabs, results, score_panel  # noqa: F401
-    from prs_core.figures.patient import five_year_chart
+    from prs_core.figures.patient import models_over_time
     from prs_core.visit.file import read_visit
     from prs_core.visit.results import assess_visit
 
     # Tables, compiled code and plotly's classes are all loaded on first use.
     visit = read_visit(ASSETS / "examples" / "models-disagree.json")
-    five_year_chart(assess_visit(visit).assessment.numbered, visit.threshold).to_json()
+    models_over_time(assess_visit(visit).assessment.numbered).to_json()
 
 
 _loader = threading.Thread(target=_load, name="warm-up", daemon=True)
