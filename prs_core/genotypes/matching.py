@@ -11,7 +11,7 @@ from prs_core.arrays import Flags, Integers
 from prs_core.genotypes.alleles import Fit, compare, is_indel, is_palindromic
 from prs_core.genotypes.counts import Matrix, as_dosages, assemble, factorised
 from prs_core.genotypes.dataset import ALL_REFERENCE, Dataset
-from prs_core.genotypes.records import Kinds, Records, Style, expand
+from prs_core.genotypes.records import Lookup, Records, Style, expand
 from prs_core.genotypes.sites import Coordinates, Sites, plain_name
 
 REPEATS_AGREE_WITHIN = 0.01
@@ -59,14 +59,14 @@ def _by_position(place: Coordinates, first: Integers, last: Integers) -> tuple[I
     return place.order[ranks], records
 
 
-def _at_points(place: Coordinates, kinds: Kinds) -> tuple[Integers, Integers]:
+def _at_same_locus(place: Coordinates, lookup: Lookup) -> tuple[Integers, Integers]:
     ordered = place.loci[place.order]
-    runs = kinds.loci.searchsorted(ordered)
-    starts = kinds.firsts[runs]
-    ranks, points = expand(
-        starts, (kinds.firsts[runs + 1] - starts) * (kinds.loci[runs] == ordered)
-    )
-    return place.order[ranks], kinds.points[points]
+    runs = lookup.loci.searchsorted(ordered)
+    starts, lengths = lookup.bounds[runs], lookup.bounds[1:][runs]
+    lengths -= starts
+    lengths *= (lookup.loci[runs] == ordered) & (ordered > 0)
+    ranks, records = expand(starts, lengths)
+    return place.order[ranks], lookup.order[records]
 
 
 def _by_name(sites: Sites, records: Records, among: Integers) -> tuple[Integers, Integers]:
@@ -89,28 +89,29 @@ def _candidates(
 ) -> tuple[Integers, Integers]:
     if by_name:
         return _by_name(sites, records, np.flatnonzero(~records.is_block))
-    kinds = records.kinds
-    spans, indels = kinds.spans, kinds.coded_indels
+    lookup = records.lookup
+    spans, indels = lookup.spans, lookup.coded_indels
     spanned, span = _by_position(place, records.loci[spans], records.last[spans])
     # Arrays place an indel at the VCF position or one base after it.
     beside, indel = _by_position(place, records.loci[indels] - 1, records.loci[indels] - 1)
     found = [
-        _at_points(place, kinds),
+        _at_same_locus(place, lookup),
         (spanned, spans[span]),
         (beside, indels[indel]),
-        _by_name(sites, records, kinds.by_name),
+        _by_name(sites, records, lookup.by_name),
     ]
+    if not any(len(site) for site, _ in found[1:]):
+        return found[0]
     site, record = (np.concatenate(column) for column in zip(*found, strict=True))
-    if len(site) == len(found[0][0]):
-        return site, record
     return np.divmod(np.unique(site * len(records) + record), len(records))
 
 
 def pair_up(sites: Sites, place: Coordinates, records: Records, *, by_name: bool) -> Pairs:
     """Compare each site with every record at its position, or with its id."""
     site, record = _candidates(sites, place, records, by_name)
-    order = np.argsort(site, kind="stable")
-    site, record = site[order], record[order]
+    if (site[1:] < site[:-1]).any():
+        order = np.argsort(site, kind="stable")
+        site, record = site[order], record[order]
     kinds = max(len(records.spellings), 1)
     distinct, which = factorised(place.codes[site] * kinds + records.codes[record])
     compared = [

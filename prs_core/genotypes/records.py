@@ -45,14 +45,14 @@ class Spelling(NamedTuple):
         return range(len(self.alleles)) if len(self.alleles) > 2 else range(1, 2)
 
 
-class Kinds(NamedTuple):
+class Lookup(NamedTuple):
     """Record numbers, by the way in which a site finds them."""
 
-    points: Integers
-    """The records at one locus, in genome order."""
+    order: Integers
+    """All, in genome order."""
     loci: Integers
-    firsts: Integers
-    """Their distinct loci, and where each one's records start in `points`; then an empty run."""
+    bounds: Integers
+    """The distinct loci and one past them all, and where each one's records lie in `order`."""
     spans: Integers
     coded_indels: Integers
     """Written with D and I."""
@@ -118,18 +118,16 @@ class Records:
         return (styles == Style.REFERENCE_BLOCK)[self.codes]
 
     @cached_property
-    def kinds(self) -> "Kinds":
+    def lookup(self) -> Lookup:
         """Worked out once, since the same records are matched with several lists of sites."""
         coded = np.array([bool({"D", "I"} & {*s.alleles}) for s in self.spellings], bool)[
             self.codes
         ]
-        spans, unplaced = self.last != self.loci, self.loci == 0
-        points = np.flatnonzero(~(spans | unplaced))
-        points = points[np.argsort(self.loci[points], kind="stable")]
-        others = map(np.flatnonzero, (spans, coded, coded | unplaced))
-        loci = np.append(self.loci[points], np.iinfo(np.int64).max)
-        firsts = run_starts(loci)
-        return Kinds(points, loci[firsts], np.append(firsts, len(points)), *others)
+        order = np.argsort(self.loci, kind="stable")
+        loci = np.append(self.loci[order], np.iinfo(np.int64).max)
+        bounds = np.append(run_starts(loci), len(order))
+        others = map(np.flatnonzero, (self.last != self.loci, coded, coded | (self.loci == 0)))
+        return Lookup(order, loci[bounds[:-1]], bounds, *others)
 
 
 def coded_spellings(spellings: Iterable[Spelling]) -> tuple[Integers, list[Spelling]]:

@@ -55,7 +55,7 @@ class _Chunk:
 
     def numbers(self, heading: str) -> Floats:
         if heading not in self.headings:
-            return np.full(self.grid.rows, np.nan)
+            return np.broadcast_to(np.nan, self.grid.rows)
         try:
             return self.grid.numbers(*self.span(heading), _EMPTY)
         except ValueError:
@@ -72,12 +72,14 @@ class _Chunk:
     def where(
         self, heading: str, test: Callable[[str], bool] = {"TRUE", "T", "1"}.__contains__
     ) -> Flags:
+        if heading not in self.headings:
+            return np.zeros(self.grid.rows, dtype=bool)
         codes, texts = self.coded(heading)
         return np.array([test(text) for text in texts], dtype=bool)[codes]
 
     def loci(self, chromosome: str, position: str) -> Integers:
         if not {chromosome, position} <= {*self.headings}:
-            return np.zeros(self.grid.rows, np.int64)
+            return np.broadcast_to(np.int64(0), self.grid.rows)
         loci, plain = self.grid.loci(*map(self.headings.index, (chromosome, position)))
         if plain.all():
             return loci
@@ -156,8 +158,15 @@ def read_rows(
             parts.append(_rows(chunk, pairs, frequency_column))
     if not parts:
         raise ScoreError(f"{lines.name} has no rows below its headings.")
-    columns = (np.concatenate([getattr(part, f.name) for part in parts]) for f in fields(Rows))
+    columns = (_joined([getattr(part, f.name) for part in parts]) for f in fields(Rows))
     return Rows(*columns), list(pairs), types - {""}
+
+
+def _joined(parts: list[Matrix]) -> Matrix:
+    """A column that the file lacks stays one repeated value, and takes no memory."""
+    if all(part.strides == (0,) and len(part) > 1 for part in parts):
+        return np.broadcast_to(parts[0][0], sum(map(len, parts)))
+    return np.concatenate(parts)
 
 
 def _rows(chunk: _Chunk, pairs: dict[tuple[str, str], int], frequency_column: str) -> Rows:

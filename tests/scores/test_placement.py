@@ -8,6 +8,7 @@ import pickle
 import subprocess
 import sys
 from dataclasses import asdict, replace
+from unittest import mock
 
 import numpy as np
 import pytest
@@ -224,3 +225,16 @@ def test_proxies_stand_in_only_when_nearly_all_are_called():
     assert genetics.shown.raw_score == pytest.approx(raw)
     assert genetics.shown.coverage == pytest.approx(1 - (0.2842 / 0.547) ** 2)
     assert person_genetics(array_with_proxies(0.8)[0]).reading.proxy_table is None
+
+
+def test_long_and_short_tables_hold_the_same_cells(tmp_path, capsys):
+    calls = simulate_genotypes(["A", "B"], seed=1)
+    calls.counts[:, 1] = -1
+    (path := tmp_path / "a.vcf").write_bytes(vcf_bytes(calls))
+    tables = []
+    for few in (0, 1000):
+        with mock.patch("prs_core.cli.score._FEW_ROWS", few), pytest.raises(SystemExit):
+            main(["score", str(path), "--ancestry", "EUR"])
+        tables.append(capsys.readouterr().out)
+    assert tables[0] == tables[1]
+    assert [row["z"] == "" for row in csv.DictReader(io.StringIO(tables[0]))] == [False, True]
