@@ -57,7 +57,7 @@ class PackedSums:
         """
         halves = _paired(_paired(values)).reshape(len(values), -1, 2, 256)
         gap_tables = quantities.reshape(len(quantities), -1, GROUP) @ _FOLDED_BITS
-        needed = np.flatnonzero(quantities.any(axis=1))
+        needed: list[int] = np.flatnonzero(quantities.any(axis=1)).tolist()
         for number, group in enumerate(packed.reshape(-1, GROUP, packed.shape[1])):
             codes = _transpose(group)
             self._add_gaps(codes, {row: gap_tables[row, number] for row in needed})
