@@ -17,7 +17,7 @@ from tests.hosting.servers import SERVE, started
 from tests.visit.visits import EXAMPLES
 
 BROWSERS, ROUNDS = 20, 2
-FILE_MB = 10
+FILE_MB = 20  # a consumer array export
 _ONLINE = "NetworkTimeServiceQuerying,OptimizationHints,AimEnabled,PreconnectToSearch,MediaRouter"
 PATIENCE = 180_000
 WINDOW = {"viewport": {"width": 800, "height": 300}, "reduced_motion": "reduce"}  # little to paint
@@ -80,7 +80,7 @@ def check_notes(tabs, ages):
         expect(tab.page.get_by_test_id("stException")).to_have_count(0)
 
 
-def test_no_error_no_crossed_result_and_the_memory_comes_back(browser, tmp_path, record_property):
+def test_no_error_no_crossed_result_and_the_memory_comes_back(browser, tmp_path):
     genotypes = tmp_path / "array.txt"
     padding = (b"#" * 999 + b"\n") * 1000 * FILE_MB
     genotypes.write_bytes((EXAMPLES / "example-d-array.txt").read_bytes() + padding)
@@ -105,6 +105,5 @@ def test_no_error_no_crossed_result_and_the_memory_comes_back(browser, tmp_path,
         enough, deadline = alone + (crowded - alone) / 4, time.monotonic() + 60
         while megabytes() > enough and time.monotonic() < deadline:
             time.sleep(0.2)
-        record_property("megabytes", (alone, crowded, megabytes()))
-        assert megabytes() <= enough
+        assert megabytes() <= enough, f"{alone:.0f} MB alone, {crowded:.0f} MB when crowded"
     assert "Traceback" not in server.log.read_text(encoding="utf-8")

@@ -35,6 +35,7 @@ async def lifespan(_app: object) -> AsyncIterator[None]:
     """The work that goes on beside the sessions."""
     _settle_options()
     config.on_config_parsed(_settle_options, force_connect=True)
+    upkeep.use_one_heap()
     warm_up.start()
     forgetting = asyncio.create_task(upkeep.forget_closed_tabs())
     yield

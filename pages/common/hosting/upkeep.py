@@ -14,6 +14,14 @@ from typing import Any
 from streamlit import runtime
 
 _EVERY_SECONDS = 1
+_GLIBC = ctypes.CDLL(None) if platform.libc_ver()[0] == "glibc" else None
+_M_ARENA_MAX = -8
+
+
+def use_one_heap() -> None:
+    """Call before any thread starts: glibc cannot be made to trim a thread's own heap."""
+    if _GLIBC:
+        _GLIBC.mallopt(_M_ARENA_MAX, 1)
 
 
 async def forget_closed_tabs() -> None:
@@ -27,6 +35,7 @@ async def forget_closed_tabs() -> None:
         ended = known.keys() - kept.keys()
         for name in ended:
             known[name].shutdown()
+            known[name].session_state.clear()  # Streamlit's main loop holds on to its last session
         known = kept
         if ended:
             server.media_file_mgr.remove_orphaned_files()  # a download goes at the second asking
@@ -38,5 +47,5 @@ def _release_memory() -> None:
     gc.collect()
     if arrow := sys.modules.get("pyarrow.lib"):
         arrow.default_memory_pool().release_unused()
-    if platform.libc_ver()[0] == "glibc":  # which otherwise keeps what each thread has freed
-        ctypes.CDLL(None).malloc_trim(0)
+    if _GLIBC:
+        _GLIBC.malloc_trim(0)
