@@ -148,6 +148,8 @@
   )
 ]
 
+#whole(above: 1.2em, small(report.versions))
+
 #if models.drivers.len() > 0 { whole[
   == What drives her risk
   #rows(models.drivers, columns: (3fr, 1.8fr) + (1.1fr,) * (models.drivers.first().len() - 2))
@@ -193,4 +195,3 @@
   callout(amber)[The report's fonts lack some characters, which are printed as their Unicode
     numbers: #sys.inputs.unprintable.]
 }
-#block(above: 1.2em, small(report.versions))
