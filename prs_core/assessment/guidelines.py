@@ -255,4 +255,7 @@ def _risk(rule: GuidelineRule, result: ModelResult, woman: Women) -> tuple[Statu
         # Rounded down, so that 1.996 is not printed as the 2 that it does not reach.
         return _status(rule, ratio, span), f"{label} {int(ratio * 100) / 100:.2f}"
     shown = percent(five_year.value, beside=[rule.threshold])
-    return _status(rule, five_year.value, span), f"{label} {shown}"
+    status = _status(rule, five_year.value, span)
+    if span and status is Status.CANNOT_TELL:
+        shown += f", or {percent(span.low)} to {percent(span.high)} with her open questions"
+    return status, f"{label} {shown}"

@@ -98,6 +98,8 @@ def _reasons(results: list[ModelResult]) -> tuple[str, ...]:
         return ()
     notable = [d for r in results for d in r.drivers if d.notable]
     sentences: dict[str, str] = {}
+    if low := [r for r in results if r.may_be_understated and not r.card.adds_to]:
+        sentences[""] = f"Unanswered questions count as the lowest risk in {_names(low)}."
     for driver in sorted(notable, key=lambda driver: -driver.strength):
         if who := _who_counts(driver.topic, results):
             effect = "raises" if driver.ratio > 1 else "lowers"

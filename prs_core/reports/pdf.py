@@ -108,7 +108,7 @@ def _models(results: VisitResults) -> dict[str, Any]:
         "refusals": rows.refusals(results),
         "caveats": rows.caveats(results),
         "explained": shown.card.label if shown else "",
-        "drivers": rows.driver_rows(results),
+        "drivers": rows.driver_rows(results, every=False),
         "drivers_key": rows.DRIVERS_KEY,
         "questions": rows.question_rows(shown, threshold) if shown else [],
     }

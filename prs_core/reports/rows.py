@@ -100,10 +100,11 @@ def inputs(results: VisitResults) -> list[tuple[str, str]]:
     return rows
 
 
-def driver_rows(results: VisitResults) -> list[Row]:
+def driver_rows(results: VisitResults, *, every: bool = True) -> list[Row]:
     """Each known fact's effect on her 5-year risk under each model, the strongest first.
 
-    A model "+ PRS" is left out, since its column would repeat two others.
+    A model "+ PRS" is left out, since its column would repeat two others. Without `every`, so
+    is a fact that changes no model's risk.
     """
     models = [result for result in results.assessment.numbered if not result.card.adds_to]
     drivers = sorted((d for r in models for d in r.drivers), key=lambda driver: -driver.strength)
@@ -118,6 +119,7 @@ def driver_rows(results: VisitResults) -> list[Row]:
         {"Factor": f"{topic}: {driver.answer}", "Against": driver.compared_with}
         | {result.card.label.replace("+", " + "): effect(result, topic) for result in models}
         for topic, driver in {driver.topic: driver for driver in drivers}.items()
+        if every or any(d.strength > 0.005 for d in drivers if d.topic == topic)
     ]
 
 

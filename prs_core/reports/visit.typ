@@ -182,7 +182,7 @@
 #block(sticky: true, small(guidelines.lead))
 #for decision in guidelines.decisions [
   === #decision.title
-  #rows(decision.rows, columns: (17mm, 3fr, 1.3fr, 2fr))
+  #rows(decision.rows, columns: (17mm, 3.4fr, 1.7fr, 2fr))
   #small(decision.notes.join(" "))
 ]
 #if guidelines.drugs.len() > 0 { whole[

@@ -68,6 +68,7 @@ def test_unknown_is_not_below():
     assert gail.side(0.005) is Side.ABOVE
     found = verdict(assessment, 0.0167)
     assert found.kind == "undecided"
+    assert found.reasons == ("Unanswered questions count as the lowest risk in Gail (BCRAT).",)
     assert "first-degree relatives with breast cancer" in found.unsettled[0]
 
 
