@@ -16,6 +16,13 @@ ROOT = Path(__file__).parents[2]
 CHROMIUM_FLAGS = ["--disable-background-networking", "--disable-component-update", "--disable-quic"]
 COMMAND = (sys.executable, "-c", "from prs_core.cli import main; main()")
 
+_WATCH_FOR_A_RUN = """() => {
+    window.ran = false;
+    window.runWatcher ??= new MutationObserver(() => window.ran = true);
+    const changes = {subtree: true, attributeFilter: ['data-test-script-state']};
+    window.runWatcher.observe(document.body, changes);
+}"""
+
 
 @dataclass(frozen=True)
 class Server:
@@ -101,10 +108,16 @@ class Dashboard:
             timeout=120_000,
         )
         expect(self.page.get_by_test_id("stException")).to_have_count(0)
+        self.page.evaluate(_WATCH_FOR_A_RUN)
         return self
 
     def _acted(self):
+        """On a busy machine the run begins late, and some actions cause none."""
         self.interactions += 1
+        self.page.evaluate("window.actedAt = performance.now()")
+        self.page.wait_for_function(
+            "window.ran !== false || performance.now() - window.actedAt > 2500", polling=20
+        )
         return self.settle()
 
     def go(self, title):

@@ -43,7 +43,7 @@ def test_the_log_has_each_errors_kind_and_place_but_no_message(browser, tmp_path
         app = Dashboard(context.new_page(), server.url).open().click("Download")
         for button, shown in (("Script", "ZeroDivisionError"), ("Callback", "KeyError")):
             app.page.get_by_role("button", name=button).click()
-            expect(app.page.get_by_test_id("stException")).to_contain_text(shown)
+            expect(app.page.get_by_test_id("stException").filter(has_text=shown)).to_be_visible()
     log = server.log.read_text(encoding="utf-8")
     for kind in ("KeyError", "IndexError", "TypeError", "ZeroDivisionError", "ValueError"):
         assert f"{kind} (its message is withheld)" in log

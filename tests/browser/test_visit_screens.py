@@ -138,7 +138,7 @@ def test_the_threshold_and_the_chosen_model_carry_through(app):
     app.type("Threshold (%)", 500)
     expect(app.field("Threshold (%)")).to_have_value("5")
     app.go("Patient view").choose("Model", "BCSC-style + PRS")
-    assert "about 29 will develop invasive breast cancer in the next 5 years" in app.text
+    expect(app.main).to_contain_text("about 29 will develop invasive breast cancer in the next 5")
     assert "It is not a 91% chance" in app.text
     assert "about 29 will develop" in pdf_pages(app.go("Documents").download("Report (PDF)"))[0]
 
