@@ -10,6 +10,9 @@ from pages.common.display import literal
 from prs_core.visit import Visit
 from prs_core.wording import counted
 
+LEAVING = "leaving"
+"""The key of a button that leaves the site after asking, so that the browser need not ask too."""
+
 
 def show() -> None:
     """Her label, age and date, the mark on synthetic data, and "New patient"."""
@@ -68,5 +71,6 @@ def _confirm(make_visit: Callable[[], Visit], screen: str) -> None:
 
 def guard_reload() -> None:
     """Have the browser ask before a reload or a closed tab loses unsaved work."""
-    handler = "event => event.preventDefault()" if state.has_unsaved_work() else "null"
+    ask = f"e => {{ document.querySelector('.st-key-{LEAVING}') || e.preventDefault() }}"
+    handler = ask if state.has_unsaved_work() else "null"
     st.html(f"<script>window.onbeforeunload = {handler}</script>", unsafe_allow_javascript=True)

@@ -38,27 +38,30 @@ def free_port():
 
 
 @contextmanager
-def running_server(folder, *options, command=COMMAND):
-    """`breast-risk serve` on a free loopback port, run from `folder`, which gets its log."""
-    port, log = free_port(), Path(folder) / "server.log"
-    environment = os.environ | {"STREAMLIT_SERVER_HEADLESS": "true"}
-    if command is COMMAND:
-        environment["PYTHONPATH"] = str(ROOT)
+def serving(folder, command, environment, port=None, prefix=""):
+    """A server run from `folder`, which gets its log. PORT in the command stands for its port."""
+    port, log = port or free_port(), Path(folder) / "server.log"
     with log.open("wb") as output:
         process = subprocess.Popen(
-            [*command, "serve", "--port", str(port), *options],
+            [str(port) if word == "PORT" else word for word in command],
             cwd=folder,
-            env=environment,
+            env=environment | {"STREAMLIT_SERVER_HEADLESS": "true"},
             stdout=output,
             stderr=subprocess.STDOUT,
         )
     try:
-        url = f"http://127.0.0.1:{port}"
+        url = f"http://127.0.0.1:{port}{prefix}"
         wait_until_up(url, process, log)
         yield Server(url, log, process)
     finally:
         process.kill()
         process.wait()
+
+
+def running_server(folder, *options, command=COMMAND):
+    """`breast-risk serve` on a free loopback port."""
+    path = {"PYTHONPATH": str(ROOT)} if command is COMMAND else {}
+    return serving(folder, [*command, "serve", "--port", "PORT", *options], os.environ | path)
 
 
 def wait_until_up(url, process, log):

@@ -74,5 +74,8 @@ def test_a_listed_user_has_uploads_but_no_paths_and_signs_out(tab, provider):
     expect(tab.main).to_contain_text("The models disagree on whether")
 
     tab.go("History").type("Age", 53).click("Sign out")
+    questions = []
+    tab.page.on("dialog", lambda dialog: (questions.append(dialog.type), dialog.accept()))
     leave_by(tab, "Discard and sign out")
+    assert questions == []
     shows_only(tab.open("results"), "Sign in")

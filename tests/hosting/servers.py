@@ -9,7 +9,7 @@ from pathlib import Path
 
 import httpx
 
-from tests.browser.driver import COMMAND, ROOT, Server, free_port, wait_until_up
+from tests.browser.driver import COMMAND, ROOT, free_port, serving
 
 SERVE = (*COMMAND, "serve")
 STREAMLIT_RUN = (sys.executable, "-m", "streamlit", "run", ROOT / "app.py")
@@ -65,23 +65,9 @@ def refusal(folder, *command, **variables):
 @contextmanager
 def started(folder, *command, port=None, prefix="", **variables):
     """A running server, which must never try to reach another host. PORT stands for its port."""
-    port, log = port or free_port(), folder / "server.log"
-    with log.open("wb") as output:
-        process = subprocess.Popen(
-            [str(port) if word == "PORT" else word for word in command],
-            cwd=folder,
-            env=environment(folder, **variables),
-            stdout=output,
-            stderr=subprocess.STDOUT,
-        )
-    try:
-        url = f"http://127.0.0.1:{port}{prefix}"
-        wait_until_up(url, process, log)
-        yield Server(url, log, process)
-    finally:
-        process.kill()
-        process.wait()
-    assert "TRIED TO REACH" not in log.read_text(encoding="utf-8")
+    with serving(folder, command, environment(folder, **variables), port, prefix) as server:
+        yield server
+    assert "TRIED TO REACH" not in server.log.read_text(encoding="utf-8")
 
 
 def ask(server, path="", method="GET", **headers):

@@ -6,6 +6,7 @@ from weakref import WeakValueDictionary
 import streamlit as st
 from streamlit.runtime.scriptrunner import get_script_run_ctx
 
+from pages.common import visit_bar
 from pages.common.display import literal
 from pages.common.hosting import mode
 
@@ -66,17 +67,17 @@ def account(unsaved_work: bool) -> None:
             _confirm()
         else:
             _sign_out()
-            st.rerun()
+            st.stop()
 
 
 @st.dialog("Discard the open visit and sign out?")
 def _confirm() -> None:
     st.write("It has changes that are not saved. Save it from the Documents screen to keep them.")
-    if st.button("Discard and sign out", type="primary"):
+    if st.button("Discard and sign out", type="primary", key=visit_bar.LEAVING):
         _sign_out()
-        st.rerun()
 
 
 def _sign_out() -> None:
+    """No rerun may follow: it would drop the redirect that clears the cookie, if still unsent."""
     st.session_state.clear()
     st.logout()
