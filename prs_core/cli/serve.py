@@ -8,6 +8,8 @@ from typing import Annotated, Any
 
 import typer
 
+from prs_core.errors import InputError
+
 _PACKAGE = Path(__file__).parents[1]
 
 
@@ -32,15 +34,18 @@ def run(
     ] = None,
 ) -> None:
     """Start the dashboard."""
+    folder, names = dashboard_folder(), name or []
+    for given in (host, *names):
+        if "/" in given or given.count(":") == 1:  # an IPv6 address has more
+            raise InputError(f"Give “{given}” as a name or address alone, with no http:// or port.")
     from streamlit.web.bootstrap import load_config_options
 
-    folder, names = dashboard_folder(), name or []
     settings = _settings(folder)
     settings["server.allowedHosts"] += names
     settings |= {
         "server.port": port,
         "server.address": host,
-        "browser.serverAddress": names[0] if names else _in_a_link(host),
+        "browser.serverAddress": _in_a_link(names[0] if names else host),
     }
     sys.argv = [str(folder / "app.py"), *(["--demo"] if demo else [])]
     sys.path.insert(0, str(folder))

@@ -5,6 +5,8 @@ import shlex
 import shutil
 import site
 
+from playwright.sync_api import expect
+
 from tests.browser.driver import Dashboard
 from tests.hosting.servers import CONFINED, refusal, started
 from tests.install.environments import ROOT, call, new_environment, require_installing
@@ -47,5 +49,5 @@ def test_the_install_and_start_commands(browser, tmp_path):
         browser.new_context() as context,
     ):
         app = Dashboard(context.new_page(), server.url).open().click("The models disagree")
-        assert "The models disagree on whether" in app.text
-        assert "Files cannot be opened here" in app.text
+        expect(app.main).to_contain_text("The models disagree on whether")
+        expect(app.main).to_contain_text("Files cannot be opened here")

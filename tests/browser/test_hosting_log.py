@@ -41,6 +41,7 @@ def test_the_log_has_each_errors_kind_and_place_but_no_message(browser, tmp_path
     command = *STREAMLIT_RUN[:-1], "faulty.py", *options, "--server.port", "PORT"
     with started(tmp_path, *command) as server, browser.new_context() as context:
         app = Dashboard(context.new_page(), server.url).open().click("Download")
+        expect(app.page.get_by_test_id("stDownloadButtonError")).to_be_visible()
         for button, shown in (("Script", "ZeroDivisionError"), ("Callback", "KeyError")):
             app.page.get_by_role("button", name=button).click()
             expect(app.page.get_by_test_id("stException").filter(has_text=shown)).to_be_visible()

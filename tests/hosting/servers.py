@@ -14,6 +14,7 @@ from tests.browser.driver import COMMAND, ROOT, free_port, serving
 SERVE = (*COMMAND, "serve")
 STREAMLIT_RUN = (sys.executable, "-m", "streamlit", "run", ROOT / "app.py")
 CONFINED = Path(__file__).parent / "confined"
+PATIENCE = 120
 ALLOWED = ["Counselor@example.org", "kin@example.org", "unverified@example.org"]
 
 
@@ -54,7 +55,7 @@ def refusal(folder, *command, **variables):
         stdout=subprocess.PIPE,
         stderr=subprocess.STDOUT,
         text=True,
-        timeout=60,
+        timeout=PATIENCE,
     )
     assert done.returncode == 1, done.stdout
     assert "Traceback" not in done.stdout
@@ -73,4 +74,5 @@ def started(folder, *command, port=None, prefix="", **variables):
 def ask(server, path="", method="GET", **headers):
     """A request from outside any browser."""
     headers = {name.replace("_", "-"): value for name, value in headers.items()}
-    return httpx.request(method, f"{server.url}/{path}", headers=headers, trust_env=False)
+    address = f"{server.url}/{path}"
+    return httpx.request(method, address, headers=headers, trust_env=False, timeout=PATIENCE)

@@ -21,6 +21,7 @@ def test_the_same_file_has_a_name_for_each_browser():
     assert belongs_to("a", f"{hers}.csv")
     assert not any(belongs_to(*pair) for pair in [("b", hers), ("", hers), ("a", his), ("a", "é")])
     assert not belongs_to("b", hers[:32] + his[32:])
+    assert not belongs_to("", made(store, "", b"same"))
 
 
 def test_large_files_that_differ_in_one_byte_are_kept_apart():

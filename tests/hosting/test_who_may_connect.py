@@ -1,6 +1,7 @@
 """Which settings start a server, and which requests it then answers."""
 
 import socket
+import sys
 import tomllib
 
 import pytest
@@ -11,6 +12,7 @@ from pages.common.hosting.mode import decide
 from prs_core.errors import InputError
 from tests.browser.driver import ROOT
 from tests.hosting.servers import (
+    PATIENCE,
     SERVE,
     STREAMLIT_RUN,
     ask,
@@ -52,6 +54,8 @@ def test_any_other_address_needs_a_demo_or_sign_in(address):
         ("auth", {"cookie_secret": "change me"}, "at least 32 random"),
         ("auth", {"redirect_uri": "http://risk.example.org/oauth2callback"}, "https://"),
         ("auth", {"server_metadata_url": "http://login.example.org/"}, "https://"),
+        ("auth", {"server_metadata_url": "https://[login.example.org/"}, "https://"),
+        ("auth", {"redirect_uri": "localhost:8501/oauth2callback"}, "https://"),
         ("auth", {"redirect_uri": "https://risk.example.org"}, "then /oauth2callback"),
     ],
 )
@@ -121,10 +125,40 @@ def test_broken_secrets_are_not_taken_for_none(tmp_path):
     assert "hunter2" not in printed
 
 
+@pytest.mark.parametrize(
+    ("write", "message"),
+    [
+        (
+            lambda path: path.mkdir(),
+            "secrets.toml cannot be read",
+        ),  # as Docker mounts a missing one
+        (lambda path: path.write_text("[auth]", encoding="utf-16"), "must be saved as UTF-8"),
+    ],
+)
+def test_nor_are_unreadable_ones(tmp_path, write, message):
+    (tmp_path / ".streamlit").mkdir()
+    write(tmp_path / ".streamlit" / "secrets.toml")
+    assert message in refusal(tmp_path, *SERVE, "--demo")
+
+
+@pytest.mark.parametrize("name", ["https://demo.example.org", "demo.example.org:8501"])
+def test_a_name_that_no_request_could_match_is_refused(tmp_path, name):
+    assert "no http:// or port" in refusal(tmp_path, *SERVE, "--demo", "--name", name)
+
+
+def test_a_server_that_could_not_forget_closed_tabs_does_not_start(tmp_path):
+    changed = "from streamlit.runtime.memory_session_storage import MemorySessionStorage as Storage"
+    changed += "; Storage.__init__ = lambda *_, **__: None; from prs_core.cli import main; main()"
+    command = sys.executable, "-c", changed, "serve", "--port", "PORT"
+    with pytest.raises(RuntimeError, match="in _forget_ended"), started(tmp_path, *command):
+        pass
+
+
 def opens_a_session(server, host, origin):
     with socket.create_connection(("127.0.0.1", int(server.url.rpartition(":")[2]))) as line:
         try:
-            with connect(f"ws://{host}/_stcore/stream", sock=line, origin=origin):
+            address = f"ws://{host}/_stcore/stream"
+            with connect(address, sock=line, origin=origin, open_timeout=PATIENCE):
                 return True
         except InvalidStatus:
             return False
@@ -132,12 +166,15 @@ def opens_a_session(server, host, origin):
 
 def test_a_local_server_answers_no_other_name_site_or_computer(tmp_path):
     variables = {"STREAMLIT_SERVER_ADDRESS": "0.0.0.0", "STREAMLIT_SERVER_ALLOWED_HOSTS": "*"}
-    with started(tmp_path, *SERVE, "--port", "PORT", **variables) as server:
+    options = "--name", "risk.example.org", "--port", "PORT"
+    with started(tmp_path, *SERVE, *options, **variables) as server:
         assert "ASKED TO LISTEN ON 127.0.0.1" in server.log.read_text(encoding="utf-8")
         assert ask(server).status_code == 200
-        assert "--name" in ask(server, Host="risk.example.org").text
+        assert ask(server, Host="[::1]:8501").status_code == 200
+        assert "its own computer" in ask(server, Host="risk.example.org").text  # a quiet proxy
         assert "its own computer" in ask(server, X_Forwarded_For="192.0.2.7").text
-        assert ask(server, "_stcore/metrics").status_code == 404
+        for route in ("metrics", "script-health-check", "agent/openapi.json"):
+            assert ask(server, f"_stcore/{route}").text == "Not found."
         assert opens_a_session(server, "localhost", "http://localhost")
         assert not opens_a_session(server, "localhost", "http://other.example.org")
         assert not opens_a_session(server, "risk.example.org", "http://risk.example.org")
@@ -148,9 +185,18 @@ def test_streamlit_run_serves_a_demo_under_a_name_and_a_prefix(tmp_path):
     flags += ["--server.baseUrlPath=risk", "--server.port", "PORT", "--", "--demo"]
     with started(tmp_path, *STREAMLIT_RUN, *flags, prefix="/risk") as server:
         assert ask(server, Host="demo.example.org").status_code == 200
-        assert ask(server, Host="other.example.org").status_code == 403
+        assert ask(server).status_code == 200
+        assert "--name" in ask(server, Host="other.example.org").text
         upload = ask(server, "_stcore/upload_file/a/b", "PUT", Host="demo.example.org")
         assert (upload.status_code, upload.text) == (403, "The demo takes no files.")
+
+
+def test_another_web_server_cannot_open_the_closed_routes(tmp_path):
+    write_secrets(tmp_path, sign_in_secrets())
+    options = "--host", "127.0.0.1", "--root-path", "/risk", "--port", "PORT"
+    quiet = {"STREAMLIT_BROWSER_GATHER_USAGE_STATS": "false"}
+    with started(tmp_path, sys.executable, "-m", "uvicorn", "app:app", *options, **quiet) as server:
+        assert ask(server, "_stcore/upload_file/a/b", "PUT").text == "Sign in first."
 
 
 def test_sign_in_behind_a_proxy_takes_its_name_from_the_redirect(tmp_path):

@@ -15,6 +15,9 @@ from streamlit.web.server.starlette.starlette_websocket import is_host_allowed
 from pages.common.hosting import mode, private_files, sign_in
 
 _NOT_FOUND = 404, "Not found."
+# Streamlit's other routes, such as its metrics and its agent API, reach into sessions with no
+# sign-in. Naming the open ones keeps any that a later release adds closed.
+_OPEN_ROUTES = ("health", "host-config", "stream", "bidi-components", "upload_file")
 
 
 @dataclass(frozen=True)
@@ -44,17 +47,20 @@ class Gate:
 
 def _route(request: HTTPConnection) -> list[str]:
     """The parts of the path, after any prefix that the dashboard is served under."""
-    parts = [part for part in request.scope["path"].split("/") if part]
+    path = request.scope["path"].removeprefix(request.scope.get("root_path", ""))
+    parts = [part for part in path.split("/") if part]
     prefix = [part for part in get_option("server.baseUrlPath").split("/") if part]
     return parts[len(prefix) :] if parts[: len(prefix)] == prefix else parts
 
 
 def _stranger(request: HTTPConnection) -> tuple[int, str] | None:
     """Why the request comes from somewhere that it should not."""
-    # A proxy, or another ASGI server, can expose a dashboard whose settings say loopback.
-    if not (mode.current().shared or mode.is_loopback(request.client and request.client.host)):
-        return 403, "This dashboard is for its own computer. Sharing it needs --demo or sign-in."
     host, origin = request.headers.get("host"), request.headers.get("origin")
+    # A proxy, or another ASGI server, can expose a dashboard whose settings say loopback. Not
+    # every proxy says whom it speaks for, so the name that the browser used counts too.
+    ends = request.client and request.client.host, mode.host_name(host or "")
+    if not (mode.current().shared or all(map(mode.is_loopback, ends))):
+        return 403, "This dashboard is for its own computer. Sharing it needs --demo or sign-in."
     # Load balancers ask for the health of a bare address.
     if not is_host_allowed(host) and _route(request) != ["_stcore", "health"]:
         return 403, "The dashboard is not served under this name. Start it with --name NAME."
@@ -75,7 +81,7 @@ def _closed_route(request: HTTPConnection) -> tuple[int, str] | None:
             return 403, "The demo takes no files."
         case ["_stcore", "upload_file", session, *_] if serving.allowed:
             return None if sign_in.is_admitted(session) else (403, "Sign in first.")
-        case ["_stcore", "metrics" | "agent", *_]:  # both reach into sessions, with no sign-in
+        case ["_stcore", route, *_] if route not in _OPEN_ROUTES:
             return _NOT_FOUND
     return None
 

@@ -48,6 +48,10 @@ def current() -> Mode:
         if error.error_id != "no-secrets-found":
             raise InputError("secrets.toml is not valid TOML.") from None
         secrets = {}
+    except UnicodeError:
+        raise InputError("secrets.toml must be saved as UTF-8.") from None
+    except OSError as error:
+        raise InputError(f"{error.filename} cannot be read: {error.strerror}.") from None
     return decide(st.get_option("server.address"), "--demo" in sys.argv, secrets)
 
 
@@ -79,6 +83,14 @@ def is_loopback(address: str | None) -> bool:
     return (getattr(parsed, "ipv4_mapped", None) or parsed).is_loopback
 
 
+def host_name(address: str) -> str:
+    """The name alone, from a Host header or a link. Empty if there is none."""
+    try:
+        return urlsplit(address if "//" in address else f"//{address}").hostname or ""
+    except ValueError:
+        return ""
+
+
 def _folded(email: str) -> str:
     # Only A to Z: Unicode's lower case would turn a Kelvin sign into somebody else's k.
     return email.strip().encode().lower().decode()
@@ -106,8 +118,8 @@ def _redirect(auth: Any) -> str:
             "it can sign in as anyone."
         )
     for name in ("redirect_uri", "server_metadata_url"):
-        parts = urlsplit(str(auth[name]))
-        if parts.scheme != "https" and not is_loopback(parts.hostname):
+        scheme, host = str(auth[name]).lower().partition("://")[0], host_name(str(auth[name]))
+        if not (host and (scheme == "https" or (scheme == "http" and is_loopback(host)))):
             raise InputError(f"{name} must start with https://, unless it is on this computer.")
     if not str(auth["redirect_uri"]).endswith("/oauth2callback"):
         raise InputError("redirect_uri must be the dashboard's address and then /oauth2callback.")

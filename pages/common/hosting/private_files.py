@@ -27,6 +27,8 @@ _FETCH_SECONDS = 30
 
 def belongs_to(browser: str, name: str) -> bool:
     """Whether the file of this name, with or without its ending, was made for this browser."""
+    if not browser:  # all those without a cookie would count as one
+        return False
     content, seal = name[:_HALF], name[_HALF : 2 * _HALF]
     return hmac.compare_digest(seal.encode(), _keyed(repr((browser, content)).encode()).encode())
 

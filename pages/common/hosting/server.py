@@ -1,10 +1,8 @@
 """Setting up the server process."""
 
-import asyncio
 import sys
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
-from urllib.parse import urlsplit
 
 from starlette.middleware import Middleware
 from streamlit import config
@@ -16,6 +14,7 @@ from pages.common.hosting.private_files import PrivateFiles
 from prs_core.errors import InputError
 
 _EVERY_ADDRESS = ("0.0.0.0", "::")
+_LOOPBACK = ("localhost", "127.0.0.1", "::1")
 
 
 def safeguards() -> list[Middleware]:
@@ -36,16 +35,16 @@ async def lifespan(_app: object) -> AsyncIterator[None]:
     _settle_options()
     config.on_config_parsed(_settle_options, force_connect=True)
     upkeep.use_one_heap()
+    forgetting = upkeep.start_forgetting()
     warm_up.start()
-    forgetting = asyncio.create_task(upkeep.forget_closed_tabs())
     yield
     forgetting.cancel()
 
 
 def _settle_options() -> None:
     """The options that follow from the mode. Streamlit forgets them if a settings file changes."""
-    own = config.get_option("server.address"), urlsplit(mode.current().redirect_uri).hostname
+    own = config.get_option("server.address"), mode.host_name(mode.current().redirect_uri)
     names = [name for name in own if name and name not in _EVERY_ADDRESS]
     given = config.get_option("server.allowedHosts")
-    config.set_option("server.allowedHosts", ["localhost", *given, *names])
+    config.set_option("server.allowedHosts", [*_LOOPBACK, *given, *names])
     config.set_option("logger.enableRich", False)  # it prints an error's message past the log
