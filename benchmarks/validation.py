@@ -15,7 +15,7 @@ from benchmarks.harness import COMMAND, Row, process, side_by_side
 from prs_core.arrays import Flags, Floats
 from prs_core.simulation.cohort import simulate_cohort
 from prs_core.tables import csv_bytes
-from prs_core.validation.bootstrap import Sample, bootstrap, percentile_interval
+from prs_core.validation.bootstrap import Resamples, Sample, bootstrap, percentile_interval
 from prs_core.validation.design import risk_design
 from prs_core.validation.estimate import Estimate
 from prs_core.validation.intake import build_cohort
@@ -78,7 +78,7 @@ def scikit_learn_loop(study: Study, groups: list[Group]) -> list[tuple[float, ..
 
 def one_interval(risk: Floats, case: Flags) -> Estimate:
     everyone = [Sample(np.arange(len(case)), np.ones(len(case)))]
-    draws = bootstrap([risk], case, everyone, replicates=REPLICATES, seed=0)
+    draws = bootstrap([risk], case, everyone, Resamples.of(len(case), REPLICATES, seed=0))
     return percentile_interval(draws["auc"][0, 0])
 
 

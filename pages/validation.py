@@ -56,7 +56,7 @@ def analysis_for(name: str, view: View, plan: Plan) -> Analysis:
 def risk_models(view: View, plan: Plan) -> None:
     # What only the scores use is left out, so that changing it repeats no bootstrap.
     plan = replace(plan, adjust=(), settings=replace(plan.settings, prevalence=None))
-    cohort_risks.show(view, analysis_for("risk-analysis", view, plan), strip)
+    cohort_risks.show(view, analysis_for("risk-analysis", view, plan))
 
 
 def scores(view: View, plan: Plan) -> None:

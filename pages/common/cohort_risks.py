@@ -5,7 +5,6 @@ from functools import partial
 
 import pandas as pd
 import streamlit as st
-from streamlit.delta_generator import DeltaGenerator
 
 from pages.common import cohort_view, display
 from pages.common.cohort_view import View
@@ -17,27 +16,24 @@ from prs_core.validation.analysis import Analysis
 from prs_core.validation.columns import column_label
 from prs_core.validation.curves import risk_cuts
 from prs_core.validation.metrics import EVERYONE
+from prs_core.validation.resampled import Resampled
 from prs_core.validation.review import group_label
 from prs_core.validation.risks import RiskValidation
 from prs_core.wording import listing, threshold_percent
 
 _UNDEFINED = "This cannot be drawn for these women: there are no cases, or nobody reached 5 years."
+_INSTANT = 10**9
+"""Women x models x replicates up to which a progress bar would only flash."""
 
 
-_TO_FOLLOW = "Intervals to follow"
-_AT_ONCE = 10**8
-"""Women x models x replicates up to which the intervals are not worth drawing the screen twice."""
-
-
-def show(view: View, analysis: Analysis, status: DeltaGenerator) -> None:
-    """The finding, then a tab for each question. `status` shows that intervals are to follow."""
+def show(view: View, analysis: Analysis) -> None:
+    """The finding, then a tab for each question."""
     risks = analysis.risks
     if risks is None:
         st.info("Choose at least one model under Settings.")
         return
     risks.move_threshold(view.threshold)
-    waiting: list[str] = []
-    overall = _metrics(risks, EVERYONE, waiting)
+    overall = _resampled(risks, EVERYONE).metrics(view.threshold)
     cohort_view.finding(cohort_text.risk_finding(overall, view.cohort.labels))
     for note in analysis.models_left_out:
         st.caption(literal(note))
@@ -45,33 +41,20 @@ def show(view: View, analysis: Analysis, status: DeltaGenerator) -> None:
         "Overall": partial(_overall, rows=overall),
         "Calibration": _calibration,
         "Discrimination": _discrimination,
-        "By group": partial(_by_group, waiting=waiting),
+        "By group": _by_group,
         "Usefulness": partial(_usefulness, overall=overall),
         "Who counts": lambda view, _: cohort_view.who_counts(view, analysis.risk_design),
     }
     if not risks.everyone.calibrated:
         del parts["Calibration"]
     cohort_view.tabs(parts, view.key("risk-tab"), view, risks)
-    if waiting:
-        with status.container(width=240), display.progress_bar() as progress:
-            progress(0, _TO_FOLLOW)
-            for grouping in waiting:
-                risks.resampled(grouping, lambda done, _: progress(done, _TO_FOLLOW))
-        st.rerun()
 
 
-def _metrics(risks: RiskValidation, grouping: str, waiting: list[str]) -> pd.DataFrame:
-    """With intervals if they are quick to get; otherwise the grouping joins those `waiting`."""
-    work = len(risks.study) * len(risks.study.predictors) * risks.settings.replicates
-    if work <= _AT_ONCE or risks.is_resampled(grouping):
-        return risks.resampled(grouping).metrics(risks.settings.threshold)
-    waiting.append(grouping)
-    return risks.estimated(grouping).metrics(risks.settings.threshold)
-
-
-def _tests(risks: RiskValidation, grouping: str) -> pd.DataFrame:
+def _resampled(risks: RiskValidation, grouping: str) -> Resampled:
+    if len(risks.study) * len(risks.study.predictors) * risks.settings.replicates <= _INSTANT:
+        return risks.resampled(grouping)
     with display.progress_bar() as progress:
-        return risks.resampled(grouping, progress).comparisons
+        return risks.resampled(grouping, progress)
 
 
 def _overall(view: View, risks: RiskValidation, rows: pd.DataFrame) -> None:
@@ -130,14 +113,14 @@ def _discrimination(view: View, risks: RiskValidation) -> None:
     if len(risks.study.predictors) > 1:
         st.subheader("Do the models' AUCs differ?")
         grouping = next(each.grouping for each in risks.groups if each.name == group)
-        tests = _tests(risks, grouping).query("between == 'models'")
+        tests = _resampled(risks, grouping).comparisons.query("between == 'models'")
         tests = tests[tests["within"] == group].sort_values("p")
         cohort_view.summary(
             tests, view.cohort, "model_comparisons", without=("between", "within", "method")
         )
 
 
-def _by_group(view: View, risks: RiskValidation, waiting: list[str]) -> None:
+def _by_group(view: View, risks: RiskValidation) -> None:
     if not risks.groupings:
         st.caption("Choose the columns to group by under Settings.")
         return
@@ -146,7 +129,7 @@ def _by_group(view: View, risks: RiskValidation, waiting: list[str]) -> None:
     grouping = choices.selectbox(
         "Group by", risks.groupings, format_func=column_label, width=320, key=view.key("by")
     )
-    rows = cohort_text.in_grouping(_metrics(risks, grouping, waiting), grouping)
+    rows = cohort_text.in_grouping(_resampled(risks, grouping).metrics(view.threshold), grouping)
     offered = [name for name in cohort_text.RISK_METRICS if (rows["metric"] == name).any()]
     metric = choices.segmented_control(
         "Statistic",
@@ -164,7 +147,7 @@ def _by_group(view: View, risks: RiskValidation, waiting: list[str]) -> None:
     box = cohort_view.on_request("Do the groups' AUCs differ?", view.key("group-tests"))
     if box.open:
         with box:
-            tests = _tests(risks, grouping)
+            tests = _resampled(risks, grouping).comparisons
             tests = tests[tests["between"] == "groups"] if len(tests) else tests
             cohort_view.summary(tests, cohort, "group_comparisons", without=("between", "method"))
 

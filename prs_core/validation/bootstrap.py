@@ -1,16 +1,15 @@
 """The bootstrap of AUC, O/E, TPR and FPR for every model and group (McCarthy 2021).
 
-A replicate gives each woman a Poisson(1) count. For AUC and O/E all models and groups share the
-counts: each model's women are sorted once, and one sweep in that order then serves every group and
-128 replicates. TPR and FPR are resampled apart, so that a new threshold needs no new sweep.
+A replicate gives each woman a Poisson(1) count, which all models and groups share. One sweep
+through a group's women, in a model's order, serves every replicate. TPR and FPR are resampled
+apart, so that a new threshold needs no new sweep.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.special import pdtr
 
 from prs_core.arrays import Flags, Floats, Integers
 from prs_core.assessment.concordance import at_or_above
@@ -19,9 +18,7 @@ from prs_core.progress import Progress, silent
 from prs_core.validation.estimate import Estimate, wald
 
 METRICS = ("auc", "observed_expected")
-_BLOCK = 128
-_DRAWN_AT_ONCE = 512
-_POISSON = np.searchsorted(pdtr(np.arange(12), 1), (np.arange(2**16) + 0.5) / 2**16).astype("u1")
+_POOL_PER_REPLICATE = 256
 
 
 @dataclass(frozen=True)
@@ -32,42 +29,37 @@ class Sample:
     weight: Floats
 
 
-def resamples(women: int, replicates: int, seed: int) -> Iterator[NDArray[np.uint8]]:
-    """Counts, women by replicates, in blocks that reuse one array.
+@dataclass(frozen=True)
+class Resamples:
+    """Woman `i` has the count `pool[starts[i] + r]` in replicate `r`.
 
-    The first column of the first block is the cohort itself, and `replicates` more follow.
+    The starts are distinct and random, so the counts of one replicate are independent. Two
+    replicates reuse a count only for different women, which leaves their statistics all but
+    uncorrelated. The pool fits the processor's cache, as women times replicates counts would not.
     """
-    if not replicates:
-        yield np.ones((women, 1), dtype=np.uint8)
-        return
-    random = np.random.PCG64(seed)
-    counts = np.empty((women, _BLOCK), dtype=np.uint8)
-    for done in range(0, replicates + 1, _BLOCK):
-        for start in range(0, women, _DRAWN_AT_ONCE):
-            part = counts[start : start + _DRAWN_AT_ONCE].reshape(-1)
-            _POISSON.take(random.random_raw(len(part) // 4).view(np.uint16), out=part, mode="wrap")
-        if done == 0:
-            counts[:, 0] = 1
-        yield counts
+
+    pool: NDArray[np.uint8]
+    starts: Integers
+    replicates: int
+    seed: int
+
+    @classmethod
+    def of(cls, women: int, replicates: int, seed: int) -> "Resamples":
+        random, places = np.random.default_rng(seed), max(women, _POOL_PER_REPLICATE * replicates)
+        pool = random.poisson(1, places + replicates).astype(np.uint8)
+        return cls(pool, random.choice(places, women, replace=False), replicates, seed)
+
+    def totals(self, rows: Integers, weight: Floats, risk: Floats, case: Flags) -> Floats:
+        """The `sweep` of these women: first as they are, then in each replicate."""
+        from prs_core.validation.sweep import sweep
+
+        once = sweep(np.ones(1, np.uint8), np.zeros_like(rows), weight, risk, case, 1)
+        drawn = sweep(self.pool, self.starts[rows], weight, risk, case, self.replicates)
+        return np.hstack([once, drawn])
 
 
-def _memberships(women: int, samples: Sequence[Sample]) -> tuple[Integers, Floats]:
-    """Each woman's groups, padded with -1, and her weight in each."""
-    filled = np.zeros(women, dtype=np.intp)
-    for sample in samples:
-        filled[sample.rows] += 1
-    groups = np.full((women, filled.max()), -1, dtype=np.int16)
-    weights = np.zeros(groups.shape)
-    filled[:] = 0
-    for number, sample in enumerate(samples):
-        groups[sample.rows, filled[sample.rows]] = number
-        weights[sample.rows, filled[sample.rows]] = sample.weight
-        filled[sample.rows] += 1
-    return groups, weights
-
-
-def _steps(risk: Floats, case: Flags) -> tuple[Integers, Floats, Flags]:
-    """The controls by rising risk with the cases among them, and their risks and outcomes.
+def _steps(risk: Floats, case: Flags) -> Integers:
+    """The controls by rising risk with the cases among them.
 
     A case comes twice, before and after the controls with her very risk, and counts half each
     time. That makes a tie count half.
@@ -76,44 +68,36 @@ def _steps(risk: Floats, case: Flags) -> tuple[Integers, Floats, Flags]:
     controls = controls[np.argsort(risk[controls])]
     ordered = risk[controls]
     places = [ordered.searchsorted(risk[cases], side) for side in ("left", "right")]
-    women = np.insert(controls, np.concatenate(places), np.tile(cases, 2))
-    return women, risk[women], case[women]
+    return np.insert(controls, np.concatenate(places), np.tile(cases, 2))
 
 
 def bootstrap(
     risks: Sequence[Floats],
     case: Flags,
     samples: Sequence[Sample],
-    *,
-    replicates: int,
-    seed: int,
+    resamples: Resamples,
     progress: Progress = silent,
 ) -> dict[str, Floats]:
-    """Each of `METRICS` as an array of models by samples by 1 + `replicates`.
+    """Each of `METRICS` as an array of models by samples by 1 + replicates.
 
     Entry 0 of the last axis is the estimate itself. NaN marks a resample with nobody to compare.
     """
-    from prs_core.validation.sweep import sweep
-
-    groups, weights = _memberships(len(case), samples)
-    orders = [_steps(risk, case) for risk in risks]
-    blocks: list[Floats] = []
-    for counts in resamples(len(case), replicates, seed):
-        progress(len(blocks) * _BLOCK / (replicates + 1), "Resampling")
-        block = []
-        for order in orders:
-            totals = np.zeros((4, len(samples), counts.shape[1]))
-            sweep(*order, groups, weights, counts, totals)
-            cases, controls, concordant, expected = totals
-            block.append([_ratio(concordant, cases * controls), _ratio(cases, expected)])
-        blocks.append(np.stack(block, axis=1))
-    return dict(zip(METRICS, np.concatenate(blocks, axis=-1)[..., : replicates + 1], strict=True))
+    totals = np.empty((4, len(risks), len(samples), 1 + resamples.replicates))
+    for number, sample in enumerate(samples):
+        for model, risk in enumerate(risks):
+            progress((number + model / len(risks)) / len(samples), "Resampling")
+            steps = _steps(risk[sample.rows], case[sample.rows])
+            rows, weight = sample.rows[steps], sample.weight[steps]
+            totals[:, model, number] = resamples.totals(rows, weight, risk[rows], case[rows])
+    cases, controls, concordant, expected = totals
+    ratios = _ratio(concordant, cases * controls), _ratio(cases, expected)
+    return dict(zip(METRICS, ratios, strict=True))
 
 
 def share_at_or_above(
-    risks: Sequence[Floats], sample: Sample, *, threshold: float, replicates: int, seed: int
+    risks: Sequence[Floats], sample: Sample, resamples: Resamples, *, threshold: float
 ) -> Floats:
-    """The sample's weighted share at high risk, as an array of models by 1 + `replicates`.
+    """The sample's weighted share at high risk, as an array of models by 1 + replicates.
 
     Most women have the same weight, and the counts of n of them sum to one Poisson(n) count. So
     only the others are drawn one by one.
@@ -121,16 +105,17 @@ def share_at_or_above(
     rows, weight = sample.rows[sample.weight > 0], sample.weight[sample.weight > 0]
     usual = np.median(weight) if len(weight) else 1.0
     apart = weight != usual
-    high = np.array([at_or_above(risk[rows], threshold) for risk in risks])
-    members = np.vstack([high[:, apart], np.ones(apart.sum())]) * weight[apart]
-    blocks = [members @ counts for counts in resamples(int(apart.sum()), replicates, seed)]
-    sums = np.hstack(blocks)[:, : replicates + 1]
+    own_weight, no_case = weight[apart], np.zeros(apart.sum(), dtype=bool)
     shares = []
-    for above, count in zip(sums[:-1], (high & ~apart).sum(axis=1), strict=True):
-        sizes = [count, (~apart).sum() - count]
-        drawn = np.random.default_rng([seed, 1]).poisson(sizes, (replicates, 2))
+    for risk in risks:
+        high = at_or_above(risk[rows], threshold)
+        _, whole, _, above = resamples.totals(
+            rows[apart], own_weight, own_weight * high[apart], no_case
+        )
+        sizes = [(high & ~apart).sum(), (~high & ~apart).sum()]
+        drawn = np.random.default_rng([resamples.seed, 1]).poisson(sizes, (resamples.replicates, 2))
         more, others = usual * np.vstack([sizes, drawn]).T
-        shares.append(_ratio(above + more, sums[-1] + more + others))
+        shares.append(_ratio(above + more, whole + more + others))
     return np.minimum(shares, 1)
 
 

@@ -10,6 +10,7 @@ import pandas as pd
 from prs_core.arrays import Floats, Integers
 from prs_core.progress import Progress
 from prs_core.validation.bootstrap import (
+    Resamples,
     Sample,
     bootstrap,
     difference_test,
@@ -57,15 +58,15 @@ class Resampled:
     def __init__(
         self, study: Study, groups: Sequence[Group], settings: Settings, progress: Progress
     ) -> None:
-        self.study, self.groups, self._settings = study, groups, settings
+        self.study, self.groups = study, groups
+        self._resamples = Resamples.of(len(study), settings.replicates, settings.seed)
         self._metrics: dict[float, pd.DataFrame] = {}
         self._draws = bootstrap(
             list(study.predictors.values()),
             study.outcomes.case,
             [Sample(group.rows, group.weight) for group in self.groups],
-            replicates=settings.replicates,
-            seed=settings.seed,
-            progress=progress,
+            self._resamples,
+            progress,
         )
 
     def metrics(self, threshold: float) -> pd.DataFrame:
@@ -90,16 +91,15 @@ class Resampled:
         return table.frame()
 
     def _rates(self, threshold: float) -> pd.DataFrame:
-        table, risks, settings = Metrics(), self.study.predictors, self._settings
+        table, risks = Metrics(), self.study.predictors
         for group in self.groups:
             size = {"n": len(group.rows), "cases": group.cases}
             for metric, side in (("tpr", group.outcomes.case), ("fpr", ~group.outcomes.case)):
                 shares = share_at_or_above(
                     list(risks.values()),
                     Sample(group.rows[side], group.weight[side]),
+                    self._resamples,
                     threshold=threshold,
-                    replicates=settings.replicates,
-                    seed=settings.seed,
                 )
                 for model, draws in zip(risks, shares, strict=True):
                     table.add(group.name, model, metric, partial(group.interval, draws), **size)

@@ -45,7 +45,7 @@ class RiskValidation:
         self.everyone = Group(
             EVERYONE, EVERYONE, np.arange(len(study)), outcomes, outcomes.weight, followed
         )
-        self._runs: dict[tuple[str | None, int], Resampled] = {}
+        self._runs: dict[str | None, Resampled] = {}
         self._curves: dict[tuple[str, str], pd.DataFrame] = {}
 
     def move_threshold(self, threshold: float) -> None:
@@ -66,24 +66,12 @@ class RiskValidation:
         return list(dict.fromkeys(group.grouping for group in self.groups[1:]))
 
     def resampled(self, grouping: str | None = None, progress: Progress = silent) -> Resampled:
-        """The bootstrap of one column's groups, of `EVERYONE`, or by default of all in one pass."""
-        return self._run(grouping, self.settings.replicates, progress)
-
-    def is_resampled(self, grouping: str) -> bool:
-        """Whether `resampled` would answer at once."""
-        return (grouping, self.settings.replicates) in self._runs
-
-    def estimated(self, grouping: str) -> Resampled:
-        """The estimates of `resampled` without their intervals, in a fraction of its time."""
-        return self._run(grouping, 0, silent)
-
-    def _run(self, grouping: str | None, replicates: int, progress: Progress) -> Resampled:
-        if (grouping, replicates) not in self._runs:
+        """The bootstrap of one column's groups, of `EVERYONE`, or by default of all."""
+        if grouping not in self._runs:
             offered = [self.everyone] if grouping == EVERYONE else self.groups
             groups = [group for group in offered if grouping in (None, group.grouping)]
-            settings = replace(self.settings, replicates=replicates)
-            self._runs[grouping, replicates] = Resampled(self.study, groups, settings, progress)
-        return self._runs[grouping, replicates]
+            self._runs[grouping] = Resampled(self.study, groups, self.settings, progress)
+        return self._runs[grouping]
 
     @cached_property
     def further_metrics(self) -> pd.DataFrame:

@@ -16,7 +16,7 @@ import pandas as pd
 from prs_core.arrays import Flags, Floats
 from prs_core.errors import UndefinedStatisticError
 from prs_core.validation import association, calibration, discrimination
-from prs_core.validation.bootstrap import Sample, bootstrap, percentile_interval
+from prs_core.validation.bootstrap import Resamples, Sample, bootstrap, percentile_interval
 from prs_core.validation.comparisons import Comparison, comparison_table
 from prs_core.validation.estimate import Estimate
 from prs_core.validation.metrics import EVERYONE, Metrics, attempt, fit_test, labelled, stack
@@ -132,8 +132,7 @@ class ScoreValidation:
             [score],
             outcomes.case,
             [Sample(rows, outcomes.weight[rows])],
-            replicates=settings.replicates,
-            seed=settings.seed,
+            Resamples.of(len(score), settings.replicates, settings.seed),
         )
         return percentile_interval(draws["auc"][0, 0])
 

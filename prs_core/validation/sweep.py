@@ -1,78 +1,54 @@
 """The bootstrap's compiled inner loop."""
 
-from typing import Any
-
 import numpy as np
-from numba import njit, types
-from numba.core import cgutils
-from numba.extending import intrinsic
+from numba import njit
 from numpy.typing import NDArray
 
 from prs_core.arrays import Flags, Floats, Integers
 
-_AHEAD = 8
-_CACHE_LINE = 64
-
-
-@intrinsic
-def _prefetch(typing_context: Any, address: Any) -> Any:
-    """Ask the processor to start loading an address. It never faults."""
-
-    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
-        pointer = builder.inttoptr(arguments[0], cgutils.voidptr_t)
-        read, keep, data = (cgutils.int32_t(flag) for flag in (0, 3, 1))
-        kind = cgutils.ir.FunctionType(cgutils.ir.VoidType(), [pointer.type, *[read.type] * 3])
-        hint = builder.module.declare_intrinsic("llvm.prefetch", [pointer.type], kind)
-        builder.call(hint, [pointer, read, keep, data])
-
-    return types.void(types.intp), emit
-
-
-@njit(cache=True, nogil=True, inline="always")
-def _prefetch_row(array: NDArray[Any], row: int) -> None:
-    width = array.strides[0]
-    for offset in range(0, width + _CACHE_LINE, _CACHE_LINE):
-        _prefetch(np.intp(array.ctypes.data) + row * width + min(offset, width - 1))
-
 
 @njit(cache=True, nogil=True, fastmath={"contract"})
 def sweep(
-    women: Integers,
+    pool: NDArray[np.uint8],
+    starts: Integers,
+    weight: Floats,
     risk: Floats,
     is_case: Flags,
-    groups: Integers,
-    weights: Floats,
-    counts: NDArray[np.uint8],
-    totals: Floats,
-) -> None:
-    """Add women, in order of rising risk, to the running totals of each of their groups.
+    width: int,
+) -> Floats:
+    """Sum women, in order of rising risk, in each of `width` replicates.
 
-    `totals` holds cases, controls, concordant pairs and expected cases, each as groups by
-    replicates. Cases count half, because each is listed twice.
+    A woman's counts are those of `pool` from her start on. The rows of the result are the weighted
+    cases, controls and concordant pairs, and the expected cases. Cases count half, because each
+    is listed twice.
     """
+    totals = np.zeros((4, width))
     cases, controls, concordant, expected = totals[0], totals[1], totals[2], totals[3]
-    width = counts.shape[1]
-    drawn = np.empty(width)
-    for step in range(len(women)):
-        # Risk order jumps about in memory; unaided, a large cohort would wait on every woman.
-        soon = women[min(step + _AHEAD, len(women) - 1)]
-        _prefetch_row(counts, soon)
-        _prefetch_row(groups, soon)
-        _prefetch_row(weights, soon)
-        woman, her_risk = women[step], risk[step]
-        for draw in range(width):
-            drawn[draw] = counts[woman, draw]
-        for slot in range(groups.shape[1]):
-            group, weight = groups[woman, slot], weights[woman, slot]
-            if group < 0:
-                break
-            if is_case[step]:
-                for draw in range(width):
-                    half = drawn[draw] / 2
-                    cases[group, draw] += half * weight
-                    concordant[group, draw] += half * weight * controls[group, draw]
-                    expected[group, draw] += half * her_risk
-            else:
-                for draw in range(width):
-                    controls[group, draw] += drawn[draw] * weight
-                    expected[group, draw] += drawn[draw] * her_risk
+    at = 0
+    while at < len(starts):
+        a, weight_a, risk_a = pool[starts[at] :], weight[at], risk[at]
+        if is_case[at]:
+            for draw in range(width):
+                half = a[draw] / 2
+                cases[draw] += half * weight_a
+                concordant[draw] += half * weight_a * controls[draw]
+                expected[draw] += half * risk_a
+            at += 1
+        elif at + 4 > len(starts) or is_case[at + 1] or is_case[at + 2] or is_case[at + 3]:
+            for draw in range(width):
+                controls[draw] += a[draw] * weight_a
+                expected[draw] += a[draw] * risk_a
+            at += 1
+        else:
+            # Four controls at a time read and write the totals a quarter as often.
+            b, weight_b, risk_b = pool[starts[at + 1] :], weight[at + 1], risk[at + 1]
+            c, weight_c, risk_c = pool[starts[at + 2] :], weight[at + 2], risk[at + 2]
+            d, weight_d, risk_d = pool[starts[at + 3] :], weight[at + 3], risk[at + 3]
+            for draw in range(width):
+                p, q, r, s = float(a[draw]), float(b[draw]), float(c[draw]), float(d[draw])
+                controls[draw] = (
+                    controls[draw] + p * weight_a + q * weight_b + r * weight_c + s * weight_d
+                )
+                expected[draw] = expected[draw] + p * risk_a + q * risk_b + r * risk_c + s * risk_d
+            at += 4
+    return totals

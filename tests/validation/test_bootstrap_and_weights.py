@@ -9,10 +9,10 @@ from sklearn.metrics import roc_auc_score
 from prs_core.errors import UndefinedStatisticError
 from prs_core.validation import association, calibration, discrimination
 from prs_core.validation.bootstrap import (
+    Resamples,
     Sample,
     bootstrap,
     difference_test,
-    resamples,
     share_at_or_above,
 )
 from prs_core.validation.follow_up import FollowUp
@@ -29,15 +29,20 @@ def followed(seed, count=60):
     return FollowUp(time, event == 1, event == 2)
 
 
+def counts_of(resamples):
+    """Women by replicates."""
+    return resamples.pool[resamples.starts[:, None] + np.arange(resamples.replicates)]
+
+
 def test_every_replicate_equals_scikit_learn_on_the_same_resample():
     random = np.random.default_rng(3)
     risks = [random.integers(1, 9, 300) / 100, random.random(300) / 10]
     case = random.random(300) < 0.2
     overlapping = np.arange(300), np.arange(0, 300, 2), np.arange(100, 200)
     samples = [Sample(rows, random.uniform(0.5, 2, len(rows))) for rows in overlapping]
-    draws = bootstrap(risks, case, samples, replicates=130, seed=7)
-    counts = np.hstack([block.copy() for block in resamples(300, 130, seed=7)])
-    assert (counts[:, 0] == 1).all()
+    resamples = Resamples.of(300, 130, seed=7)
+    draws = bootstrap(risks, case, samples, resamples)
+    counts = np.column_stack([np.ones(300), counts_of(resamples)])
     for model, group, replicate in np.ndindex(2, 3, 131):
         if replicate not in (0, 1, 127, 128, 130):
             continue
@@ -61,7 +66,7 @@ def test_a_share_is_spread_as_if_each_woman_were_drawn(unusual):
     risk = random.integers(1, 9, 400) / 100
     weight = np.where(random.random(400) < unusual, random.choice(9, 400) / 2, 1.3)
     sample = Sample(np.arange(400), weight)
-    [draws] = share_at_or_above([risk], sample, threshold=0.06, replicates=8000, seed=0)
+    [draws] = share_at_or_above([risk], sample, Resamples.of(400, 8000, seed=0), threshold=0.06)
     drawn = random.poisson(1, (8000, 400)) * weight
     naive = drawn @ (risk >= 0.06) / drawn.sum(axis=1)
     assert draws[0] == pytest.approx(np.average(risk >= 0.06, weights=weight))
@@ -71,9 +76,20 @@ def test_a_share_is_spread_as_if_each_woman_were_drawn(unusual):
 
 
 def test_counts_are_poisson_and_independent_between_replicates():
-    counts = next(resamples(5000, 127, seed=0))[:, 1:].astype(float)
+    counts = counts_of(Resamples.of(5000, 1000, seed=0))[:, ::8].astype(float)
     assert (counts.mean(), counts.var()) == pytest.approx((1, 1), abs=0.01)
-    assert np.abs(np.corrcoef(counts.T) - np.eye(127)).max() < 0.07
+    assert np.abs(np.corrcoef(counts.T) - np.eye(125)).max() < 0.07
+
+
+def test_replicates_are_uncorrelated_even_when_the_women_use_the_whole_pool():
+    women, random = 300_000, np.random.default_rng(5)
+    case = np.arange(women) < 3000  # sorted, as exports often are
+    score = random.normal(size=women) + 0.5 * case
+    everyone = [Sample(np.arange(women), np.ones(women))]
+    areas = bootstrap([score], case, everyone, Resamples.of(women, 1000, seed=0))["auc"][0, 0, 1:]
+    assert areas.std() == pytest.approx(discrimination.auc(score, case).se, rel=0.07)
+    lagged = [np.corrcoef(areas[lag:], areas[:-lag])[0, 1] for lag in range(1, 30)]
+    assert np.abs(lagged).max() < 0.11  # 3.5 standard errors
 
 
 def test_pairing_gives_the_variance_of_delongs_paired_test():
@@ -82,7 +98,7 @@ def test_pairing_gives_the_variance_of_delongs_paired_test():
     second = first + random.normal(0, 0.5, 4000)
     case = random.random(4000) < 0.05 * np.exp(0.4 * first)
     everyone = [Sample(np.arange(4000), np.ones(4000))]
-    areas = bootstrap([first, second], case, everyone, replicates=2000, seed=1)["auc"]
+    areas = bootstrap([first, second], case, everyone, Resamples.of(4000, 2000, seed=1))["auc"]
     paired = discrimination.auc_difference(first, second, case)
     assert difference_test(areas[0, 0], areas[1, 0]).se == pytest.approx(paired.se, rel=0.05)
     assert difference_test(areas[0, 0], areas[0, 0]).p == 1

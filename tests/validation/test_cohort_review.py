@@ -7,7 +7,7 @@ import pytest
 from prs_core.figures import cohort as figures
 from prs_core.simulation.cohort import simulate_cohort
 from prs_core.validation import review
-from prs_core.validation.bootstrap import Sample, bootstrap, percentile_interval
+from prs_core.validation.bootstrap import Resamples, Sample, bootstrap, percentile_interval
 from prs_core.validation.calibration import observed_expected
 from prs_core.validation.discrimination import auc
 from prs_core.validation.follow_up import FollowUp
@@ -123,8 +123,7 @@ def test_the_true_model_has_oe_near_one_and_intervals_that_cover():
             [risk[rows]],
             part.case,
             [Sample(everyone, part.weight)],
-            replicates=383,
-            seed=rows[0],
+            Resamples.of(len(rows), 383, seed=rows[0]),
         )
         ratio, area = (
             percentile_interval(draws[name][0, 0]) for name in ("observed_expected", "auc")

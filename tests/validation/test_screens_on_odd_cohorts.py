@@ -6,7 +6,7 @@ import pytest
 import streamlit as st
 from streamlit.testing.v1 import AppTest
 
-from pages.common import cohort_risks, cohort_view
+from pages.common import cohort_view
 from pages.common.cohort_state import Opened
 from prs_core.validation.intake import build_cohort
 from prs_core.validation.layout import Layout, cohort_sheet
@@ -69,10 +69,3 @@ def test_each_tab_draws_or_says_why_not(name, finding):
     if cohort.scores:
         subject = next(each for each in app.button_group if each.label == "Subject")
         assert "odds ratio" in text_of(subject.set_value("Scores").run())
-
-
-def test_intervals_that_follow_their_estimates_end_on_the_same_screen(monkeypatch):
-    cohort = build_cohort(cohort_sheet(SOME), BOTH)
-    at_once = text_of(screen("validation", cohort))
-    monkeypatch.setattr(cohort_risks, "_AT_ONCE", 0)
-    assert text_of(screen("validation", cohort)) == at_once

@@ -6,7 +6,7 @@ import pytest
 from pytest import approx  # noqa: PT013
 
 from prs_core.validation import association, calibration, discrimination, usefulness
-from prs_core.validation.bootstrap import Sample, bootstrap
+from prs_core.validation.bootstrap import Resamples, Sample, bootstrap
 from prs_core.validation.regression import logistic
 from tests.validation.answers import (
     CASE,
@@ -136,7 +136,9 @@ def test_brier_and_time_dependent_auc(risk):
         same(found, R[name, risk], CLOSED_FORM, value="brier")
     women = follow_up_of(COHORT)
     everyone = [Sample(np.arange(len(COHORT)), women.weight)]
-    draws = bootstrap([COHORT[risk].to_numpy()], women.case, everyone, replicates=2000, seed=0)
+    draws = bootstrap(
+        [COHORT[risk].to_numpy()], women.case, everyone, Resamples.of(len(COHORT), 2000, seed=0)
+    )
     assert draws["auc"][0, 0, 0] == approx(R["time_auc_5y", risk]["auc"], abs=CLOSED_FORM)
     assert draws["auc"][0, 0, 1:].std() == approx(R["time_auc_5y", risk]["se"], rel=0.05)
 
