@@ -18,6 +18,7 @@ from prs_core.progress import part
 from prs_core.reports import cohort_text
 from prs_core.scores.scoring import ScoredPeople, score_genotypes
 from prs_core.tables import Sheet, sheet_names
+from prs_core.tables.sheets import LIMIT_MB
 from prs_core.validation import flow, review, rules
 from prs_core.validation.cohort import Cohort
 from prs_core.validation.intake import build_cohort
@@ -87,7 +88,10 @@ def joined_files() -> tuple[ScoredPeople | None, Families | None, object]:
         st.caption("Both join on the table's id.")
         scored = scored_people(key("genotypes"))
         picked = pick_files(
-            "Pedigrees", key("pedigrees"), help="A pedigree table or a CanRisk file."
+            "Pedigrees",
+            key("pedigrees"),
+            limit_mb=LIMIT_MB,
+            help="A pedigree table or a CanRisk file.",
         )
     families = None
     if picked:
@@ -102,9 +106,14 @@ def own_inputs(left: DeltaGenerator, right: DeltaGenerator) -> Inputs | None:
             "Patients table",
             key("table"),
             by_path=True,
-            help="CSV or Excel, with a row for each woman. Only id and age are required; "
-            "validation also needs follow_up_years and outcome, or case.",
+            limit_mb=LIMIT_MB,
         )
+        if not picked:
+            st.caption(
+                "CSV or Excel, with a row for each woman. Only `id` and `age` are required; "
+                "validation also needs `follow_up_years` and `outcome`, or `case`. You can say "
+                "what other headings and codes mean in the next step."
+            )
     with right:
         if not picked:
             offer_example()
@@ -202,17 +211,21 @@ def show_rows(cohort: Cohort) -> None:
 
 
 def show_joins(cohort: Cohort) -> None:
-    if not cohort.joins:
-        st.caption("No genotypes or pedigrees were given.")
-    elif len(cohort.unmatched):
-        st.dataframe(cohort.unmatched.head(1000), hide_index=True, height=250)
-        cohort_view.download(cohort.unmatched, cohort, "unmatched", "Download all unmatched ids")
-    else:
-        st.caption("Every id found its partner.")
+    st.dataframe(cohort.unmatched.head(1000), hide_index=True, height=250)
+    cohort_view.download(cohort.unmatched, cohort, "unmatched", "Download all unmatched ids")
 
 
 def show_refusals(cohort: Cohort) -> None:
     cohort_view.summary(flow.refusals(cohort), cohort, "refusals")
+
+
+def show_reading(cohort: Cohort) -> None:
+    """How the files were read. Ids without a partner stand out."""
+    quiet = [*cohort.table.sheet.notes, *(join.summary for join in cohort.joins if join.complete)]
+    if quiet:
+        st.caption(literal(" ".join(quiet)))
+    if partly := [join.summary for join in cohort.joins if not join.complete]:
+        st.info(" ".join(partly), icon=":material/link_off:")
 
 
 def show_status(opened: Opened) -> None:
@@ -233,8 +246,9 @@ def show(cohort: Cohort) -> None:
         "Risks": show_risks,
         "Rows": show_rows,
         "No risk given": show_refusals,
-        "Unmatched ids": show_joins,
     }
+    if len(cohort.unmatched):
+        parts["Unmatched ids"] = show_joins
     cohort_view.tabs(parts, key("tab"), cohort)
 
 
@@ -257,8 +271,8 @@ with display.input_errors():
         opened = open_cohort(inputs)
         cohort_state.set_current(opened)
         line.markdown(cohort_state.describe(opened.cohort))
-        for join in opened.cohort.joins:
-            left.caption(join.summary)
+        with left:
+            show_reading(opened.cohort)
         with right, st.container(border=True, gap="xsmall"):
             show_status(opened)
         show(opened.cohort)

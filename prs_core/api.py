@@ -54,16 +54,18 @@ def assess(
     ancestry: str = "auto",
     whole_genome: bool | None = None,
     models: Iterable[str] | None = None,
+    sheet: str | None = None,
     scheduler: str | None = None,
 ) -> pd.DataFrame:
     """The table of `breast-risk assess`: her own columns, then each model's risks and note.
 
     `patients` and `pedigrees` are DataFrames or files. `models` names the models to run, by
     default all of them. `attrs["messages"]` holds what the command tells: columns not used,
-    ids not matched and impossible values. `scheduler` is as for `score`.
+    ids not matched and impossible values. `sheet` chooses a workbook's, and `scheduler` is as for
+    `score`.
     """
     with cluster_at(scheduler) as cluster:
-        table, scored = read_patients(patients), None
+        table, scored = read_patients(patients, sheet=sheet), None
         if genotypes is not None:
             files = _listed(genotypes)
             scored = score_genotypes(

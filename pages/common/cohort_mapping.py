@@ -12,9 +12,10 @@ from prs_core.fields import Choice, Text, patient
 from prs_core.tables import Sheet, Table
 from prs_core.tables.patients import is_bcra
 from prs_core.validation import layout as layouts
+from prs_core.validation import outcomes
 from prs_core.validation.layout import FIELDS, Code, Layout
 
-_FIRST = ("id", "age", "site", "follow_up_years", "outcome", "case", "subtype", "er_status")
+_FIRST = ("id", "age", "site", *(field.name for field in outcomes.FIELDS))
 _UNKNOWN = "unknown"
 _ACROSS = 4
 

@@ -88,6 +88,8 @@ def _kept(name: str) -> dict[str, Any]:
 
 
 def _files() -> tuple[Picked, Picked]:
+    from prs_core.tables.sheets import LIMIT_MB
+
     left, right = st.columns(2)
     with left:
         genotypes = pick_files(
@@ -101,6 +103,7 @@ def _files() -> tuple[Picked, Picked]:
         phenotypes = pick_files(
             "Phenotype table",
             "lab-phenotypes",
+            limit_mb=LIMIT_MB,
             by_path=True,
             help="A CSV file or workbook with `id` and `case` (1 or 0). It may have `er_status`, "
             "`split` (train, validation or test) and any covariates.",

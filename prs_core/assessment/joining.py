@@ -33,11 +33,16 @@ class Join:
 
     @property
     def summary(self) -> str:
-        return (
-            f"{self.what.capitalize()} joined for {counted(self.matched, 'woman', 'women')}; "
-            f"{len(self.patients_without):,} without; "
-            f"{counted(len(self.without_patient), 'id')} not in the patients table."
-        )
+        parts = [f"{self.what.capitalize()} joined for {counted(self.matched, 'woman', 'women')}"]
+        if not self.complete:
+            parts.append(f"{len(self.patients_without):,} without")
+            parts.append(f"{counted(len(self.without_patient), 'id')} not in the patients table")
+        return "; ".join(parts) + "."
+
+    @property
+    def complete(self) -> bool:
+        """Whether every id on either side found its partner."""
+        return not (len(self.patients_without) or len(self.without_patient))
 
 
 def gather(
@@ -66,6 +71,7 @@ def messages(
     # A misspelt heading would otherwise pass for an unknown answer.
     unused = f"Columns copied but not used for risk: {', '.join(table.unused)[:600]}."
     return [
+        *table.sheet.notes,
         *[unused] * bool(table.unused),
         *(_about_score(scored) if scored else ()),
         *(join.summary for join in joins),
@@ -86,15 +92,18 @@ def _about_score(scored: ScoredPeople) -> list[str]:
 
 def join_ids(what: str, patients: Texts, others: Sequence[str] | Texts) -> Join:
     """Compare the ids as text. If none is shared, the files cannot belong together."""
+    from prs_core.tables.ids import refuse_near_misses
+
     mine, theirs = pd.Index(patients, dtype=object), pd.Index(others, dtype=object)
-    found = mine.isin(theirs)
+    found, spare = mine.isin(theirs), theirs[~theirs.isin(mine)].to_numpy()
+    refuse_near_misses("the patients table", patients[~found], f"the {what}", spare)
     if not found.any():
         raise InputError(
             f"No id of the patients table is among the {what}' ids: the table begins with "
             f"“{mine[0]}” and the {what} with “{theirs[0]}”. Ids must match as text, leading "
             "zeros included."
         )
-    return Join(what, int(found.sum()), patients[~found], theirs[~theirs.isin(mine)].to_numpy())
+    return Join(what, int(found.sum()), patients[~found], spare)
 
 
 def with_genotypes(women: Women, scored: Polygenic) -> Women:

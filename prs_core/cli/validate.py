@@ -1,5 +1,6 @@
 """`breast-risk validate`: a cohort's review and validation, as tables and a report."""
 
+import re
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -34,6 +35,7 @@ def run(
     prevalence: Annotated[float | None, typer.Option(metavar="P", help="For liability R².")] = None,
     rule: Annotated[Names, _each("--rule", "NAME", "Apply a rule; mccarthy for all.")] = None,
     column: Annotated[Names, _each("--column", "FIELD=COL", "Name a field's column.")] = None,
+    code: Annotated[Names, _each("--code", "FIELD:CODE=VALUE", "What a code means.")] = None,
     model: Annotated[Names, _each("--model", "KEY", "Compare only this model.")] = None,
     sheet: Annotated[str | None, typer.Option(metavar="NAME", help="Of a workbook.")] = None,
     genotypes: Annotated[list[Path] | None, _each("--genotypes", "FILE", "Joined on id.")] = None,
@@ -59,6 +61,7 @@ def run(
             risks=risk or (),
             scores=score or (),
             columns=dict(map(_field_and_heading, column or ())),
+            codes=_codes(code or []),
             joined=bool(genotypes or pedigrees),
         )
         built = load_cohort(
@@ -81,6 +84,15 @@ def _field_and_heading(option: str) -> tuple[str, str]:
     if not equals:
         raise InputError("--column takes FIELD=COL, such as follow_up_years=fu.")
     return field.strip(), heading.strip()
+
+
+def _codes(options: list[str]) -> dict[str, dict[str, str]]:
+    codes: dict[str, dict[str, str]] = {}
+    for option in options:
+        if not (parts := re.fullmatch(r"\s*(\w+)\s*:\s*(.*?)\s*=([^=]+)", option)):
+            raise InputError("--code takes FIELD:CODE=VALUE, such as outcome:3=death.")
+        codes.setdefault(parts[1], {})[parts[2]] = parts[3].strip()
+    return codes
 
 
 def _write(
@@ -110,7 +122,8 @@ def _summarise(analysis: "Analysis", output: Path) -> None:
         common.tell(f"Columns that none of our models reads: {', '.join(unused)[:600]}.")
     for problem in analysis.cohort.table.problems:
         common.tell(analysis.cohort.table.message(problem))
-    for message in (*(join.summary for join in analysis.cohort.joins), *analysis.notes):
+    joins = (join.summary for join in analysis.cohort.joins)
+    for message in (*analysis.cohort.table.sheet.notes, *joins, *analysis.notes):
         common.tell(message)
     if len(noted := analysis.tables()["metric_notes"]):
         common.tell(f"Figures undefined or on few cases: {len(noted):,}; see metric_notes.csv.")

@@ -54,7 +54,7 @@ class _Report:
         yield from self._review()
         yield from self._account()
         yield Heading("Settings")
-        yield Table(self.tables["settings"].rename(columns=str.capitalize))
+        yield Table(self.tables["settings"].query("value != ''").rename(columns=str.capitalize))
         yield Text(_NOTICE)
 
     def _table(self, table: pd.DataFrame, caption: str) -> Iterator[Block]:
@@ -161,6 +161,7 @@ class _Report:
             design = designs.get(name)
             what = f"The validation of {name}. {design.losses}" if design else "The cohort."
             yield Chart(cohort_figures.flow_chart(flow), what)
+        yield from map(Text, self.analysis.cohort.table.sheet.notes)
         yield from (Text(join.summary) for join in self.analysis.cohort.joins)
         yield from self._table(self.tables["defaults"], "Unanswered questions.")
         yield self._folded("Women to whom a model gave no risk", self.tables["refusals"])

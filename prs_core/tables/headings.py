@@ -30,7 +30,7 @@ def _fits(bracketed: str, field: Field) -> bool:
 def known_headings(row: Sequence[str], fields: Iterable[Field]) -> int:
     """How many of the fields the row names."""
     simple = {simplify(cell.partition("(")[0]) for cell in row[:500] if len(cell) < 100}
-    return sum(not simple.isdisjoint(field.headings) for field in fields)
+    return len({field.name for field in fields if not simple.isdisjoint(field.headings)})
 
 
 def heading_row(rows: Sequence[Sequence[str]], fields: Sequence[Field]) -> tuple[int, int]:

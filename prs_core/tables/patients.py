@@ -45,15 +45,20 @@ def read_patients(source: TableSource, *, sheet: str | None = None) -> Table:
     that we misread. An impossible value stays in `Table.problems` and costs only its own row.
     """
     table = type_patients(patients_sheet(source, sheet=sheet))
+    refuse_overlooked(table)
+    return table.checked(only_unreadable=True)
+
+
+def refuse_overlooked(table: Table, besides: Sequence[str] = ()) -> None:
+    """Refuse an unread column that could change who gets a risk, unless it is among `besides`."""
     for heading in table.unused:
         field = _BELONGS_IN.get(simplify(heading))
-        if field and field not in table.columns:
+        if field and field not in table.columns and heading not in besides:
             raise TableError(
                 f"{table.sheet.name}: the column “{heading}” could change who gets a risk, but "
                 f"cannot be read. Put it in a column “{field}” ({patient.FIELDS[field].allowed}), "
                 "or rename it if it is about something else."
             )
-    return table.checked(only_unreadable=True)
 
 
 def patients_sheet(source: TableSource, *, sheet: str | None = None) -> Sheet:

@@ -3,7 +3,7 @@
 import csv
 import io
 import itertools
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, TypeAlias
 
@@ -17,8 +17,8 @@ from prs_core.arrays import Integers
 from prs_core.errors import TableError, TooLargeError
 from prs_core.fields import Field
 from prs_core.sources import Source, decode, name_of, read_bytes
-from prs_core.tables import workbooks
-from prs_core.tables.headings import heading_row
+from prs_core.tables import footers, workbooks
+from prs_core.tables.headings import heading_row, known_headings
 from prs_core.wording import counted, listing
 
 LIMIT_MB = 1000
@@ -31,12 +31,20 @@ TableSource: TypeAlias = Source | pd.DataFrame
 
 @dataclass(frozen=True)
 class Sheet:
-    """The cells of one table, without its titles and empty rows."""
+    """The cells of one table, without its titles, empty rows and footer."""
 
     name: str
     cells: pd.DataFrame
     """From a file: trimmed text, indexed by the row numbers that a spreadsheet shows."""
     separator: str = ""
+    footer: tuple[int, ...] = ()
+    """The numbers of the rows that were left out as totals or notes."""
+
+    @property
+    def notes(self) -> list[str]:
+        """What was left out, so that no row vanishes unexplained."""
+        rows = f"row{'s' * (len(self.footer) > 1)} {listing(map(str, self.footer))}"
+        return [f"{self.name}, {rows}: left out as a total or note."] if self.footer else []
 
 
 def read_sheet(
@@ -61,6 +69,10 @@ def sheet_names(source: Source) -> list[str]:
 def _read_text(name: str, data: bytes, fields: Sequence[Field]) -> Sheet:
     if not data.strip():
         raise TableError(f"{name} is empty.")
+    if b"\0" in data[:100]:
+        raise TableError(
+            f"{name} is not a table, or is UTF-16 without a byte-order mark. Save it as CSV UTF-8."
+        )
     try:
         separator = max(_SEPARATORS, key=lambda mark: _fit(_first_rows(data, mark), fields))
         rows = _first_rows(data, separator)
@@ -71,10 +83,10 @@ def _read_text(name: str, data: bytes, fields: Sequence[Field]) -> Sheet:
     # Some programs end only the headings, or only the data, with a separator.
     named = max((place + 1 for place, text in enumerate(headings) if text.strip()), default=0)
     width = max(named, len(next((row for row in rows[at + 1 :] if "".join(row).strip()), [])))
-    columns, numbers = _parse(name, data, separator, width, first_row=at + 2)
+    columns, numbers, ragged = _parse(name, data, separator, width, first_row=at + 2)
     if b'"' in data and any(pc.any(pc.match_substring_regex(c, "[\r\n]")).as_py() for c in columns):
         _check_quotes(name, data, separator)
-    return _tidy(name, headings, columns, numbers, separator)
+    return _tidy(name, headings, columns, numbers, ragged, separator)
 
 
 def _check_quotes(name: str, data: bytes, separator: str) -> None:
@@ -105,18 +117,17 @@ def _fit(rows: list[list[str]], fields: Sequence[Field]) -> tuple[int, int]:
 
 def _parse(
     name: str, data: bytes, separator: str, width: int, *, first_row: int
-) -> tuple[list[pa.ChunkedArray], Integers]:
-    """The columns and row numbers from `first_row` on. A row of another width is an error."""
+) -> tuple[list[pa.ChunkedArray], Integers, dict[int, list[str]]]:
+    """The columns and row numbers from `first_row` on, and by number the rows of another width."""
     _check_width(name, width)
     skipped: list[int] = []
-    ragged: list[pyarrow.csv.InvalidRow] = []
+    ragged: dict[int, list[str]] = {}
 
     def other_width(row: pyarrow.csv.InvalidRow) -> str:
-        if row.number >= first_row and row.text.strip(separator + ' \t"'):
-            ragged.append(row)
-            return "error"
+        if row.number >= first_row and row.text.replace(separator, "").replace('"', "").strip():
+            ragged[row.number] = row.text.replace('"', "").split(separator, row.actual_columns - 1)
         skipped.append(row.number)
-        return "skip"
+        return "error" if len(ragged) > footers.MOST_ROWS else "skip"
 
     names = [str(place) for place in range(max(width, 1))]
     try:
@@ -134,39 +145,55 @@ def _parse(
     except pa.ArrowInvalid:
         if not ragged:
             raise TableError(f"{name} is not a table, or a quotation mark is left open.") from None
-        raise TableError(
-            f"{name}, row {ragged[0].number}: {counted(ragged[0].actual_columns, 'cell')} where "
-            f"{width} are expected. Give every row a cell for each heading, put quotation marks "
-            "around text that holds the separator, and remove any notes below the table."
-        ) from None
+        raise _ragged(name, ragged, width) from None
     numbers = np.delete(np.arange(len(table) + len(skipped)) + 1, np.array(skipped, int) - 1)
     above = int(np.searchsorted(numbers, first_row))
-    return table.slice(above).columns, numbers[above:]
+    return table.slice(above).columns, numbers[above:], ragged
+
+
+def _ragged(name: str, rows: Mapping[int, list[str]], width: int) -> TableError:
+    return TableError(
+        f"{name}, row {min(rows)}: {counted(len(rows[min(rows)]), 'cell')} where {width} are "
+        "expected. Give every row a cell for each heading, put quotation marks around text that "
+        "holds the separator, and remove any notes among the rows."
+    )
 
 
 def _read_workbook(name: str, data: bytes, fields: Sequence[Field], wanted: str | None) -> Sheet:
     sheets = workbooks.rows_by_sheet(name, data, wanted)
-    found = {
-        title: heading_row([list(map(_text, row)) for row in rows[:_ROWS_ABOVE_HEADINGS]], fields)
+    tops = {
+        title: [list(map(_text, row)) for row in rows[:_ROWS_ABOVE_HEADINGS]]
         for title, rows in sheets.items()
         if rows
     }
-    if not found:
-        raise TableError(f"{name} is empty.")
-    # Any sheet with two of our headings could be the one, so a fuller one does not win.
-    likely = [title for title, (_, known) in found.items() if known >= 2] or list(found)
-    if len(likely) > 1:
-        raise TableError(
-            f"{name} has several sheets that could be the table: {listing(likely)}. "
-            "Choose one, or save it as a file of its own."
-        )
-    rows, (at, _) = sheets[likely[0]], found[likely[0]]
+    title = _sheet_with(name, tops, fields)
+    rows, (at, _) = sheets[title], heading_row(tops[title], fields)
     _check_width(name, len(rows[at]))
     columns = [
         pa.chunked_array([list(map(_text, column))], pa.string())
         for column in zip(*rows[at + 1 :], strict=True)
     ]
-    return _tidy(name, list(map(_text, rows[at])), columns, np.arange(at + 2, len(rows) + 1))
+    return _tidy(name, list(map(_text, rows[at])), columns, np.arange(at + 2, len(rows) + 1), {})
+
+
+def _sheet_with(name: str, tops: Mapping[str, list[list[str]]], fields: Sequence[Field]) -> str:
+    """The title of the one sheet that can be the table, judged by its first rows."""
+    if not tops:
+        raise TableError(f"{name} is empty.")
+    found = {title: heading_row(rows, fields) for title, rows in tops.items()}
+    known = {title: count for title, (_, count) in found.items()}
+    likely = [title for title in tops if known[title] >= min(2, len(fields))] or list(tops)
+    # Another sheet with all that is required could be the one, so a fuller one does not win.
+    required = [field for field in fields if field.required]
+    whole = [t for t in likely if known_headings(tops[t][found[t][0]], required) == len(required)]
+    if len(whole) == 1 and known[whole[0]] == max(known.values()):
+        return whole[0]
+    if len(likely) > 1:
+        raise TableError(
+            f"{name} has several sheets that could be the table: {listing(likely)}. Save the "
+            "right one as a file of its own, or for a patients table choose its sheet."
+        )
+    return likely[0]
 
 
 def _text(cell: Any) -> str:
@@ -179,31 +206,48 @@ def _tidy(
     headings: list[str],
     columns: list[pa.ChunkedArray],
     numbers: Integers,
+    ragged: Mapping[int, list[str]],
     separator: str = "",
 ) -> Sheet:
-    """Trim the cells, and drop empty rows and the empty columns that have no heading."""
+    """Trim the cells, and drop empty rows, the footer and the empty columns without a heading."""
+    columns = [pc.utf8_trim_whitespace(column) for column in columns]
+    columns, numbers, footer = _records(name, columns, numbers, ragged)
     kept: list[tuple[str, pa.ChunkedArray]] = []
-    used = np.zeros(len(numbers), dtype=bool)
-    for place, untrimmed in enumerate(columns):
-        column = pc.utf8_trim_whitespace(untrimmed)
-        filled = pc.not_equal(column, "").to_numpy()
-        used |= filled
-        if place >= len(headings) and filled.any():
+    for place, column in enumerate(columns):
+        heading = " ".join(headings[place].split()) if place < len(headings) else ""
+        if not heading and not (filled := pc.not_equal(column, "").to_numpy()).any():
+            continue
+        if place >= len(headings):
             raise TableError(
                 f"{name}, row {numbers[filled.argmax()]}: more cells than headings. Put "
                 "quotation marks around text or numbers that hold the separator."
             )
-        heading = " ".join(headings[place].split()) if place < len(headings) else ""
-        if heading or filled.any():
-            kept.append((heading or f"column {place + 1}", column))
-    if not used.any():
-        raise TableError(f"{name} has no rows below its headings.")
+        kept.append((heading or f"column {place + 1}", column))
     _refuse_repeats(name, [heading for heading, _ in kept])
     cells = pd.DataFrame(
         {heading: pd.array(column, dtype="string[pyarrow]") for heading, column in kept},
         index=pd.Index(numbers, name="row"),
     )
-    return Sheet(name, cells if used.all() else cells[used], separator)
+    return Sheet(name, cells, separator, tuple(footer))
+
+
+def _records(
+    name: str, columns: list[pa.ChunkedArray], numbers: Integers, ragged: Mapping[int, list[str]]
+) -> tuple[list[pa.ChunkedArray], Integers, list[int]]:
+    """The rows that are neither empty nor the footer, their numbers, and the footer's."""
+    used = np.zeros(len(numbers), dtype=bool)
+    for column in columns:
+        if not used.all():
+            used |= pc.not_equal(column, "").to_numpy()
+    if not used.all():
+        columns, numbers = [column.filter(used) for column in columns], numbers[used]
+    footer = footers.footer_rows(columns, numbers, ragged) if len(numbers) else []
+    if faulty := {number: row for number, row in ragged.items() if number not in footer}:
+        raise _ragged(name, faulty, len(columns))
+    if not len(numbers):
+        raise TableError(f"{name} has no rows below its headings.")
+    end = int(numbers.searchsorted(footer[0])) if footer else len(numbers)
+    return [column[:end] for column in columns], numbers[:end], footer
 
 
 def _check_width(name: str, width: int) -> None:

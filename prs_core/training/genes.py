@@ -15,6 +15,7 @@ from scipy.sparse.csgraph import connected_components
 from prs_core.errors import InputError, TooLargeError
 from prs_core.genotypes.containers import Lines, members
 from prs_core.sources import Source, name_of
+from prs_core.tables import workbooks
 
 FLANK = 5_000
 _MOST_GENES = 2_000_000
@@ -28,12 +29,12 @@ def read_genes(source: Source) -> pd.DataFrame:
     for number, line in _lines(source):
         if line.startswith(("#", "track", "browser")):
             continue
-        cells = line.split("\t") if "\t" in line else line.split()
+        cells = line.split("\t") if "\t" in line else _cells(line)
         if len(cells) == 9 and cells[3].isdigit() and cells[4].isdigit() and not cells[1].isdigit():
             if cells[2] == "gene" and (name := _gene_name(cells[8])):
                 genes.append((cells[0], int(cells[3]), int(cells[4]), name))
         elif len(cells) >= 4 and cells[1].isdigit() and cells[2].isdigit():
-            genes.append((cells[0], int(cells[1]) + 1, int(cells[2]), cells[3].strip()))
+            genes.append((cells[0], int(cells[1]) + 1, int(cells[2]), cells[3].strip('" ')))
         elif genes:  # before the first gene it may be a heading
             raise InputError(f"{name_of(source)}, line {number}: this is neither GTF nor BED.")
         if len(genes) > _MOST_GENES:
@@ -66,20 +67,21 @@ def read_edges(source: Source, genes: set[str]) -> pd.DataFrame:
     known = {gene.upper(): gene for gene in genes}
     columns, organisms, edges, pairs = [0, 1], [], set(), 0
     for _, line in _lines(source):
-        cells = line.split("\t") if columns[0] else re.split(r"\s*[\t,;]\s*|\s+", line)
+        cells = line.split("\t") if columns[0] else _cells(line)
         if "Official Symbol Interactor A" in line:
             headings = line.split("\t")
             columns = [n for n, each in enumerate(headings) if each.startswith("Official Symbol")]
             organisms = [n for n, each in enumerate(headings) if re.match("Organism (ID )?I", each)]
         elif len(cells) > max([*columns, *organisms]) and not line.startswith("#"):
-            pairs += 1
-            ends = {known.get(cells[column].strip('" ').upper(), "") for column in columns}
+            named = [cells[column].strip('" ').upper() for column in columns]
+            pairs += all(name in known for name in named)
+            ends = {known.get(name, "") for name in named}
             if len(ends) == 2 and all(ends) and all(cells[each] == _HUMAN for each in organisms):
                 edges.add(tuple(sorted(ends)))
     if not pairs:
         raise InputError(
-            f"{name_of(source)} holds no pair of genes. Give two columns of gene symbols, or a "
-            "BioGRID TAB 2 or TAB 3 file."
+            f"{name_of(source)} holds no pair of the gene file's genes. Give their symbols in the "
+            "first two columns, or a BioGRID TAB 2 or TAB 3 file."
         )
     return pd.DataFrame(sorted(edges), columns=["first", "second"])
 
@@ -95,6 +97,10 @@ def with_groups(mapped: pd.DataFrame, edges: pd.DataFrame) -> pd.DataFrame:
     return mapped.assign(group=[group.get(gene, 0) for gene in mapped["gene"]])
 
 
+def _cells(line: str) -> list[str]:
+    return re.split(r"\s*[\t,;|]\s*|\s+", line.replace('"', ""))
+
+
 def _gene_name(attributes: str) -> str | None:
     return next((found[1] for each in _ATTRIBUTES if (found := each.search(attributes))), None)
 
@@ -102,8 +108,11 @@ def _gene_name(attributes: str) -> str | None:
 def _lines(source: Source) -> Iterator[tuple[int, str]]:
     """The numbered lines that hold anything. These files are too large to read whole."""
     number = 0
-    for chunk in chain.from_iterable(map(Lines, members(source))):
+    files = members(source)
+    if any(workbooks.is_one(file.head()) for file in files):
+        raise InputError(f"{name_of(source)} is a workbook. Save it as CSV or tab-separated text.")
+    for chunk in chain.from_iterable(map(Lines, files)):
         for line in chunk.decode(errors="replace").splitlines():
             number += 1
-            if line := line.strip():
+            if (line := line.strip()).strip(',;|"'):
                 yield number, line

@@ -10,6 +10,7 @@ import numba
 import numpy as np
 from numba.extending import intrinsic
 from numpy.typing import NDArray
+from scipy.special import ndtri
 
 from prs_core.arrays import Floats, Integers
 from prs_core.errors import TooLargeError
@@ -33,6 +34,16 @@ class Relatives:
     second: Integers
     kinship: Floats
     """0.5 for duplicates, 0.25 for first-degree and 0.125 for second-degree relatives."""
+
+
+def kinship_by_chance(people: int, variants: int) -> float:
+    """The kinship that one pair of these people would exceed if none were related.
+
+    Under Hardy-Weinberg proportions the estimate for an unrelated pair has a variance of
+    3 / (4 variants), whatever the allele frequency.
+    """
+    pairs = max(people * (people - 1) / 2, 2)
+    return float(-ndtri(1 / pairs) * np.sqrt(0.75 / variants))
 
 
 def find_relatives(

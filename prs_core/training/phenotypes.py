@@ -1,7 +1,7 @@
 """The phenotype table: each person's outcome, set and covariates."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
@@ -11,6 +11,7 @@ from prs_core.errors import TableError, TooLargeError
 from prs_core.fields import Choice, Option, simplify
 from prs_core.fields.patient import ID
 from prs_core.tables import Table, TableSource, read_sheet, type_columns
+from prs_core.tables.ids import refuse_near_misses
 from prs_core.training.people import TEST, TRAIN, VALIDATION, People
 from prs_core.training.settings import Settings
 from prs_core.validation.columns import Columns
@@ -50,8 +51,8 @@ class Phenotypes:
 
 def read_phenotype_table(source: TableSource) -> Table:
     """Read and check the table, with the columns `id` and `case`."""
-    table = type_columns(read_sheet(source, FIELDS), FIELDS)
-    name, headings = table.sheet.name, table.sheet.cells.columns
+    sheet = read_sheet(source, (ID, replace(CASE, required=True), ER_STATUS, SPLIT))
+    table, name, headings = type_columns(sheet, FIELDS), sheet.name, sheet.cells.columns
     if CASE.name not in table.columns:
         raise TableError(
             f"{name} has no column “case”, with 1 for a case and 0 for a control. "
@@ -69,16 +70,19 @@ def match_phenotypes(table: Table, samples: Sequence[str], settings: Settings) -
     """Join the table to the genotype file's samples by id."""
     found = pd.Index(table.columns[ID.name], dtype=object).get_indexer(samples)
     places, rows = np.flatnonzero(found >= 0), found[found >= 0]
+    spare = np.asarray(samples, dtype=object)[found < 0]
+    unmatched = np.delete(table.columns[ID.name], rows)
+    refuse_near_misses(table.sheet.name, unmatched, "the genotype file", spare)
     if not len(rows):
         raise TableError(
             f"No id in {table.sheet.name} is in the genotype file. The table's first is "
             f"“{table.columns[ID.name][0]}” and the file's first is “{samples[0]}”."
         )
-    notes = []
+    notes = table.sheet.notes
     if absent := len(table) - len(np.unique(rows)):
         notes.append(
             f"The genotype file lacks {absent:,} of the table's {len(table):,} people, who are "
-            "left out. Ids must match exactly, in letter case and leading zeros too."
+            "left out."
         )
     status = table.columns[CASE.name][rows]
     case = np.asarray(status == "yes")

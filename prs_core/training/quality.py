@@ -21,7 +21,7 @@ from prs_core.training.chunks import (
     split_rows,
 )
 from prs_core.training.hardy_weinberg import hardy_weinberg_p
-from prs_core.training.kinship import find_relatives, people_to_drop
+from prs_core.training.kinship import find_relatives, kinship_by_chance, people_to_drop
 from prs_core.training.settings import Settings
 from prs_core.training.variants import Variants
 
@@ -155,12 +155,12 @@ def _kinship(
             "on several chromosomes. Relatives on both sides of the split would flatter a score."
         )
         return
-    if len(rows) < ENOUGH_GENOME_WIDE:
+    relatives = find_relatives(read_dosages(source, rows, flow.people), progress=progress)
+    if (relatives.kinship < kinship_by_chance(len(flow.people), len(rows))).any():
         flow.notes.append(
             f"Kinship rests on only {len(rows):,} variants, so some of the people dropped as "
             "relatives may be unrelated."
         )
-    relatives = find_relatives(read_dosages(source, rows, flow.people), progress=progress)
     unrelated = np.ones(len(flow.people), bool)
     unrelated[people_to_drop(relatives, missing[flow.people])] = False
     flow.record("No second-degree or closer relative", people=unrelated)

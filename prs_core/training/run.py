@@ -63,9 +63,12 @@ def _train(
     for method in settings.methods:
         require_choice("method", method, list(METHODS))
     table = read_phenotype_table(phenotypes)
-    gene_table = None if settings.genes is None else genes.read_genes(settings.genes)
-    if settings.edges is not None:  # a bad file must not come to light only after a long run
-        genes.read_edges(settings.edges, set())
+    # A bad file must not come to light only after a long run.
+    gene_table, edges = None, pd.DataFrame(columns=["first", "second"])
+    if settings.genes is not None:
+        gene_table = genes.read_genes(settings.genes)
+        if settings.edges is not None:
+            edges = genes.read_edges(settings.edges, set(gene_table["gene"]))
     if isinstance(genotypes, str) or not isinstance(genotypes, Sequence):
         genotypes = [genotypes]
     study = open_study(genotypes, part(progress, 0, 0.03))
@@ -89,7 +92,7 @@ def _train(
         "yes" in set(table.sheet.cells.get("synthetic", ())),
     )
     training = replace(training, ancestry=ancestry, notes=notes, synthetic=synthetic)
-    return training if gene_table is None else _with_gene_map(training, gene_table)
+    return training if gene_table is None else _with_gene_map(training, gene_table, edges)
 
 
 def _fit_methods(
@@ -174,15 +177,13 @@ def _people_table(study: Study, prepared: Prepared, scores: list[Trained]) -> pd
     return table.join(prepared.components).join(tested).sort_index().reset_index(drop=True)
 
 
-def _with_gene_map(training: Training, gene_table: pd.DataFrame) -> Training:
+def _with_gene_map(training: Training, gene_table: pd.DataFrame, edges: pd.DataFrame) -> Training:
     """Map the main score's variants."""
     if not training.saved:
         return training
     rows = training.saved[0].model.rows
     chosen = training.variants.table.iloc[rows].assign(variant=training.variants.names(rows))
     mapped = genes.map_variants(chosen, gene_table)
-    edges = pd.DataFrame(columns=["first", "second"])
-    if training.settings.edges is not None:
-        edges = genes.read_edges(training.settings.edges, set(mapped["gene"]) - {""})
+    edges = edges[edges.isin(set(mapped["gene"])).all(axis=1)].reset_index(drop=True)
     tables = {"genes": genes.with_groups(mapped, edges), "gene_edges": edges}
     return replace(training, tables={**training.tables, **tables})

@@ -102,11 +102,16 @@ class Analysis:
 
     def provenance(self) -> pd.DataFrame:
         """What it takes to repeat this analysis."""
-        settings = self.settings
+        settings, headings = self.settings, self.cohort.table.headings
+        codes = self.cohort.layout.codes
         facts = {
             "program": f"breast-risk {__version__}",
             "table": self.cohort.table.sheet.name,
             "synthetic": "yes" if self.cohort.synthetic else "no",
+            "columns": "; ".join(f"{name}={its}" for name, its in headings.items() if its != name),
+            "codes": "; ".join(
+                f"{name}:{code}={value}" for name in codes for code, value in codes[name].items()
+            ),
             "threshold": settings.threshold,
             "bootstrap": settings.replicates,
             "seed": settings.seed,

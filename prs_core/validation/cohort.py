@@ -12,6 +12,7 @@ from prs_core.assessment.cohort import CohortAssessment
 from prs_core.assessment.joining import Join
 from prs_core.tables import Table
 from prs_core.validation.columns import Columns, column_label, level_label
+from prs_core.validation.layout import Layout
 from prs_core.validation.outcomes import Outcomes
 from prs_core.validation.polygenic import PRS
 
@@ -56,6 +57,7 @@ class Cohort:
     """Every array has an entry for each row of the table, whether she is included or not."""
 
     table: Table
+    layout: Layout
     columns: Columns
     roll: Roll
     risks: Mapping[str, Floats]

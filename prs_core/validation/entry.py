@@ -59,27 +59,41 @@ def validate(
     prevalence: float | None = None,
     rules: Sequence[str] = (),
     columns: Mapping[str, str] | None = None,
+    codes: Mapping[str, Mapping[Any, object]] | None = None,
     models: Sequence[str] | None = None,
+    sheet: str | None = None,
     genotypes: Source | Sequence[Source] = (),
     pedigrees: TableSource | None = None,
+    ancestry: str = "auto",
+    whole_genome: bool | None = None,
 ) -> dict[str, pd.DataFrame]:
     """Review a cohort, and test its risks and scores against its outcomes.
 
     `cohort` is a DataFrame, or the path of a CSV file or workbook. `risks` and `scores` name its
-    own columns; with neither, it is first assessed under every model. The other arguments are the
-    options of `breast-risk validate`, and the result holds that command's tables by name, such as
-    "metrics" and "concordance". A table that does not apply is empty.
+    own columns; with neither, it is first assessed under every model. `columns` gives headings by
+    field, and `codes` their meanings: `{"outcome": {1: "none", 2: "cancer"}}`. The other arguments
+    are the options of `breast-risk validate`, and the result holds that command's tables by name,
+    such as "metrics" and "concordance". A table that does not apply is empty.
     """
     settings = Settings(threshold, bootstrap, seed, prevalence)
-    sheet, files = cohort_sheet(cohort), _several(genotypes)
+    cells, files = cohort_sheet(cohort, sheet=sheet), _several(genotypes)
     layout = named_layout(
-        sheet,
+        cells,
         risks=_several(risks),
         scores=_several(scores),
         columns=columns or {},
+        codes=codes or {},
         joined=bool(files) or pedigrees is not None,
     )
-    loaded = load_cohort(sheet, layout, rules=_several(rules), genotypes=files, pedigrees=pedigrees)
+    loaded = load_cohort(
+        cells,
+        layout,
+        rules=_several(rules),
+        genotypes=files,
+        pedigrees=pedigrees,
+        ancestry=ancestry,
+        whole_genome=whole_genome,
+    )
     models, by = (None if names is None else _several(names) for names in (models, by))
     analysis = Analysis(loaded, Plan(settings, models, by, _several(adjust)))
     return analysis.tables() | analysis.row_tables()

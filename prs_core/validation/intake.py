@@ -10,14 +10,14 @@ import pandas as pd
 from prs_core.assessment.cohort import CohortAssessment, assess_cohort
 from prs_core.assessment.joining import Join, gather
 from prs_core.errors import TableError
-from prs_core.fields import simplify
+from prs_core.fields import Choice
 from prs_core.models.women import Women
 from prs_core.progress import Progress, silent
-from prs_core.tables import Sheet
+from prs_core.tables import Sheet, Table
 from prs_core.validation import rules
 from prs_core.validation.cohort import Cohort, Roll
 from prs_core.validation.columns import Columns
-from prs_core.validation.layout import Layout, own_columns, type_cohort
+from prs_core.validation.layout import FIELDS, Layout, own_columns, type_cohort
 from prs_core.validation.metrics import FEW_CASES, attempt, stack
 from prs_core.validation.outcomes import read_outcomes
 from prs_core.validation.polygenic import PRS, score_columns
@@ -28,7 +28,6 @@ if TYPE_CHECKING:
     from prs_core.scores.scoring import ScoredPeople
 
 _REMARKABLE_INCIDENCE = 0.10  # in 5 years; a screening cohort has under 2%
-_DEATH_HEADINGS = set(map(simplify, ("death", "died", "dead", "deceased", "vital status")))
 _FAMILY_UNREAD = (
     "A yes or no for family history only forms groups. The models need the number of affected "
     "first-degree relatives (first_degree_relatives), so they treat it as unknown."
@@ -47,7 +46,8 @@ def build_cohort(
     """Read the sheet as `layout` says, apply the rules, and assess the women if asked."""
     chosen = rules.expand(rule_names)
     read_by_rules = rules.EXCLUDING_FIELDS if chosen else ()
-    table = type_cohort(sheet, layout, read_by_rules).checked(only_unreadable=True)
+    table = type_cohort(sheet, layout, read_by_rules)
+    _refuse_unreadable(table)
     risks = own_columns(sheet, layout.risks, risks=True)
     scores = own_columns(sheet, layout.scores, risks=False)
     if both := set(risks) & set(scores):
@@ -57,6 +57,7 @@ def build_cohort(
     ageless = {"No usable age": np.isnan(facts.number("age"))} if layout.assess else {}
     cohort = Cohort(
         table=table,
+        layout=layout,
         columns=Columns(filled, {}),
         roll=Roll.of(len(table)).without({**ageless, **rules.exclusions(facts, chosen)}),
         risks=risks,
@@ -75,6 +76,14 @@ def build_cohort(
         elif "family_history" in table.columns and "first_degree_relatives" not in table.columns:
             cohort = replace(cohort, notes=(_FAMILY_UNREAD,))
     return replace(cohort, notes=(*cohort.notes, *_design_notes(cohort)))
+
+
+def _refuse_unreadable(table: Table) -> None:
+    for problem in table.problems:
+        if problem.unreadable:
+            coded = isinstance(FIELDS.get(problem.field), Choice)
+            advice = f" Or explain its codes, with --code {problem.field}:CODE=VALUE."
+            raise TableError(table.message(problem) + advice * coded)
 
 
 def _with_models(
@@ -134,12 +143,6 @@ def _design_notes(cohort: Cohort) -> Iterator[str]:
                 "controls, O/E means nothing: give the column case in place of follow-up and "
                 "outcome."
             )
-    apart = [heading for heading in cohort.table.unused if simplify(heading) in _DEATH_HEADINGS]
-    if apart and followed is not None and not followed.death.any():
-        yield (
-            f"The column “{apart[0]}” is not read, so deaths count as losses to follow-up, which "
-            "raises O/E. Where a death ended her follow-up, write 2 or death as her outcome."
-        )
     if "short-follow-up" in cohort.rules and (outcomes.recorded & ~outcomes.known).any():
         yield (
             "Women followed for under 5 years are excluded while early cases are kept, as in "

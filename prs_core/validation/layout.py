@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -11,9 +12,10 @@ from prs_core.errors import TableError
 from prs_core.fields import YES_NO, Choice, Field, Number, Text, patient, simplify
 from prs_core.fields.kinds import means_unknown
 from prs_core.tables import Sheet, Table, TableSource, match_headings, read_sheet, type_columns
-from prs_core.tables.cells import Codes
-from prs_core.tables.patients import is_bcra, type_patients
+from prs_core.tables.cells import Codes, as_text
+from prs_core.tables.patients import is_bcra, refuse_overlooked, type_patients
 from prs_core.validation import outcomes
+from prs_core.wording import listing
 
 SITE = Text(
     "site",
@@ -31,7 +33,7 @@ FAMILY_HISTORY = Choice(
 OWN_FIELDS: tuple[Field, ...] = (SITE, FAMILY_HISTORY, *outcomes.FIELDS)
 """The columns that a cohort table may have beyond the patients table's."""
 FIELDS = {field.name: field for field in (*patient.TABLE, *OWN_FIELDS)}
-_DECISIVE = {"id", "follow_up_years", "outcome", "case", "er_status"}
+_DECISIVE = {"id", "follow_up_years", "outcome", "died", "vital_status", "case", "er_status"}
 MOST_COMPARED = 30
 _MOST_CODES = 40
 _SELDOM_BELOW, _SELDOM_ABOVE = 0.001, 0.25
@@ -58,17 +60,44 @@ def named_layout(
     risks: Sequence[str],
     scores: Sequence[str],
     columns: Mapping[str, str],
+    codes: Mapping[str, Mapping[Any, object]],
     joined: bool,
 ) -> Layout:
     """The layout from names that a user typed. `columns` gives headings by field; "" for none.
 
-    Our models are applied if she names no column of her own, or if other files are `joined`.
+    `codes` gives, by field, what her own codes stand for. Our models are applied if she names no
+    column of her own, or if other files are `joined`.
     """
-    if unknown := [name for name in columns if name not in FIELDS]:
+    if unknown := [name for name in (*columns, *codes) if name not in FIELDS]:
         raise TableError(f"There is no field “{unknown[0]}”. The fields are {', '.join(FIELDS)}.")
     headings = {name: find_heading(sheet, its) if its else None for name, its in columns.items()}
     assess = joined or not (risks or scores)
-    return Layout(assess, tuple(risks), tuple(scores), headings)
+    layout = Layout(assess, tuple(risks), tuple(scores), headings)
+    return replace(
+        layout, codes={name: _named_codes(sheet, layout, name, own) for name, own in codes.items()}
+    )
+
+
+def _named_codes(sheet: Sheet, layout: Layout, name: str, codes: Mapping[Any, object]) -> Codes:
+    """One field's codes, if they leave none of its column in doubt."""
+    given = {str(c): "unknown" if its is None else str(its) for c, its in codes.items()}
+    declared = replace(FIELDS[name], required=False)
+    meanings = Sheet("", pd.DataFrame({name: list(given.values())}, dtype=object))
+    if isinstance(declared, Text):
+        raise TableError(f"The field {name} is text, and has no codes.")
+    if type_columns(meanings, [declared]).problems:
+        raise TableError(f"Each code of {name} must stand for unknown, or {declared.allowed}.")
+    table = type_columns(sheet, [replace(declared, required=True)], headings=layout.headings)
+    if isinstance(declared, Choice):
+        open_codes = [
+            c.text for c in codes_of(table, name) if not c.meaning and c.text not in given
+        ]
+        if open_codes:
+            raise TableError(
+                f"{sheet.name}, column “{table.headings[name]}”: give the meaning of "
+                f"{listing(f'“{code}”' for code in open_codes)} too: {declared.allowed}."
+            )
+    return given
 
 
 def cohort_sheet(source: TableSource, *, sheet: str | None = None) -> Sheet:
@@ -78,7 +107,8 @@ def cohort_sheet(source: TableSource, *, sheet: str | None = None) -> Sheet:
 
 def template() -> pd.DataFrame:
     """An empty table with every column of a followed cohort."""
-    return pd.DataFrame(columns=[name for name in FIELDS if name not in ("case", "family_history")])
+    alternatives = "died", "vital_status", "case", "family_history"
+    return pd.DataFrame(columns=[name for name in FIELDS if name not in alternatives])
 
 
 def recognised(sheet: Sheet) -> dict[str, str | None]:
@@ -102,6 +132,8 @@ def type_cohort(sheet: Sheet, layout: Layout, also_needed: Iterable[str] = ()) -
     else:
         optional = [replace(each, required=False) for each in FIELDS.values()]
         table = type_columns(sheet, optional, headings=layout.headings, codes=layout.codes)
+    if layout.assess:
+        refuse_overlooked(table, besides=(*layout.risks, *layout.scores))
     needed = _DECISIVE.union(patient.FIELDS if layout.assess else also_needed)
     foreign = {p.field for p in table.problems if p.unreadable and p.field not in needed}
     return Table(
@@ -124,7 +156,7 @@ class Code:
 
 def codes_of(table: Table, name: str) -> list[Code]:
     """The cells whose meaning the user may give: all of a choice's, a number's unusable ones."""
-    declared, cells = FIELDS[name], table.sheet.cells[table.headings[name]]
+    declared, cells = FIELDS[name], pd.Series(as_text(table.sheet.cells[table.headings[name]]))
     problems = [problem for problem in table.problems if problem.field == name]
     if isinstance(declared, Number):
         cells = cells[

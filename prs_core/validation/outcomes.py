@@ -15,6 +15,8 @@ from prs_core.tables import Table
 from prs_core.validation.follow_up import FollowUp
 
 _LONGEST_FOLLOW_UP = 50
+_DATE = r"(?!.*9999)\d{1,4}([-/.]\d\d?[-/.]|[- ]?[A-Za-z]{3}[- ]?)\d{1,4}( [\d:]+)?"
+_ABOUT_DEATH = re.compile(r"(?i)death|(?<![a-z])(died|dead|alive)(?![a-z])|deceas|vital.?stat")
 
 FOLLOW_UP_YEARS = Number(
     "follow_up_years",
@@ -42,6 +44,23 @@ OUTCOME = Choice(
     help="What ended her follow-up: invasive breast cancer, death from another cause, or neither.",
     spellings=("event", "status", "event type", "endpoint"),
 )
+DIED = Choice(
+    "died",
+    "Died",
+    options=(
+        Option("no", "Alive", ("0", "n", "false")),
+        Option("yes", "Dead", ("1", "y", "true", "died", "deceased"), pattern=_DATE),
+    ),
+    help="If the outcome does not record deaths: whether her follow-up ended in one, or its date.",
+    spellings=("death", "dead", "deceased", "date of death", "death date", "dod"),
+)
+# Registries write 1 for alive and trials 1 for dead, so numbers must be explained.
+VITAL_STATUS = Choice(
+    "vital_status",
+    "Vital status",
+    options=(Option("alive", "Alive", ("living",)), Option("dead", "Dead", ("died", "deceased"))),
+    help="In place of Died: alive or dead at the end of her follow-up.",
+)
 CASE = Choice(
     "case",
     "Case or control",
@@ -68,7 +87,7 @@ ER_STATUS = Choice(
     help="The tumour's estrogen receptor status. If absent, it is read from the subtype.",
     spellings=("ER", "estrogen receptor", "oestrogen receptor"),
 )
-FIELDS = (FOLLOW_UP_YEARS, OUTCOME, CASE, SUBTYPE, ER_STATUS)
+FIELDS = (FOLLOW_UP_YEARS, OUTCOME, DIED, VITAL_STATUS, CASE, SUBTYPE, ER_STATUS)
 
 # "ER/PR+" is counted as ER-positive: tumours with PR but no ER are rare. "HER2+" says nothing.
 _ER_IN_SUBTYPE = {
@@ -185,4 +204,18 @@ def _follow_up(table: Table) -> FollowUp:
             f"follow-up of over {_LONGEST_FOLLOW_UP} years. Give it in years, not months or days."
         )
     outcome = _outcome(table)
-    return FollowUp(years, outcome == "cancer", outcome == "death")
+    return FollowUp(years, outcome == "cancer", _deaths(table, outcome))
+
+
+def _deaths(table: Table, outcome: pd.Categorical) -> Flags:
+    """Who died without cancer. To count her as lost instead would raise O/E."""
+    if (outcome == "death").any():
+        return outcome == "death"
+    words = {DIED.name: "yes", VITAL_STATUS.name: "dead"}
+    said = [table.columns[name] == word for name, word in words.items() if name in table.columns]
+    if not said and (unread := next(filter(_ABOUT_DEATH.search, table.unused), None)):
+        raise TableError(
+            f"{table.sheet.name}: the outcome records no death, and the column “{unread}” may. "
+            "If it says who died, name it “died”, or choose it as that field. If not, rename it."
+        )
+    return np.logical_or.reduce([np.zeros(len(table), bool), *said]) & (outcome == "none")

@@ -77,6 +77,7 @@ def test_a_bad_gene_file_is_refused(source, message):
         read_genes(source)
 
 
-def test_a_file_without_pairs_is_refused():
-    with pytest.raises(InputError, match="holds no pair of genes"):
-        read_edges(upload("A\nB\n"), {"A", "B"})
+@pytest.mark.parametrize("text", ["A\nB\n", "1,A,B\n2,B,A\n", "ENSG1,ENSG2\n"])
+def test_a_file_without_pairs_of_our_genes_is_refused(text):
+    with pytest.raises(InputError, match="holds no pair of the gene file's genes"):
+        read_edges(upload(text), {"A", "B"})

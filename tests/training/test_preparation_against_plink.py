@@ -23,6 +23,7 @@ def test_quality_control_drops_what_plink_drops_at_each_step():
     assert flow.people.tolist() == passing("people_qc").tolist()
     left = [(variants, people) for _, variants, people in flow.steps]
     assert left == [(1486, 2000), (1486, 1988), (1473, 1988), (1452, 1988), (1452, 1950)]
+    assert "may be unrelated" in flow.notes[0]  # 50 of the 65 pairs are
 
 
 @pytest.mark.parametrize("group", ["controls", "cases"])

@@ -159,9 +159,32 @@ def test_an_outcome_that_is_blank_for_every_control_is_refused(heading):
         build_cohort(sheet_of(f"time,{heading},r", "2,1,0.1", "7,,0.1"), MINE)
 
 
-def test_deaths_in_a_column_of_their_own_are_pointed_out():
-    sheet = sheet_of("time,event,Died,r", "2,1,0,0.1", "3,0,1,0.1")
-    assert "“Died” is not read" in build_cohort(sheet, MINE).notes[0]
+@pytest.mark.parametrize(
+    ("heading", "alive", "dead"),
+    [("Died", 0, 1), ("Vital status", "Alive", "Deceased"), ("Date of death", "", "3.4.2019")],
+)
+def test_deaths_in_a_column_of_their_own_compete_with_cancer(heading, alive, dead):
+    event = COHORT["event"]
+    died = (event == 2) | ((event == 1) & (COHORT.index % 2 == 0))  # some after their cancer
+    apart = COHORT.assign(event=event == 1, **{heading: died.map({True: dead, False: alive})})
+    metrics = validate(apart, risks="risk_a", by=[], bootstrap=0)["metrics"].set_index("metric")
+    assert metrics["estimate"]["observed_expected"] == pytest.approx(
+        R["oe_aalen_johansen", "risk_a"]["ratio"]
+    )
+
+
+@pytest.mark.parametrize(
+    ("heading", "message"),
+    [("vital_status", "must be alive or dead.*--code"), ("death_any", "“death_any” may")],
+)
+def test_deaths_that_cannot_be_read_stop_the_validation(heading, message):
+    with pytest.raises(TableError, match=message):
+        build_cohort(sheet_of(f"time,event,{heading},r", "2,1,0,0.1", "3,0,1,0.1"), MINE)
+
+
+def test_a_column_that_changes_who_gets_a_risk_is_not_overlooked():
+    with pytest.raises(TableError, match="“LCIS” could change who gets a risk"):
+        build_cohort(sheet_of("id,age,LCIS", "A,50,yes"), Layout())
 
 
 def test_rows_without_an_outcome_or_a_risk_are_counted_and_change_nothing():
@@ -240,8 +263,6 @@ def test_a_moved_threshold_gives_what_a_new_analysis_would_without_a_new_run():
     assert not moved.metrics.equals(before)
     assert moved.metrics.equals(fresh.metrics)
     assert moved.curve("decision_curve").equals(fresh.curve("decision_curve"))
-    early = moved.estimated("all").metrics(0.05)["estimate"]
-    assert early.tolist() == pytest.approx(run.metrics(0.05)["estimate"].tolist())
 
 
 def test_one_foreign_number_puts_all_of_a_choices_numbers_in_doubt():

@@ -31,6 +31,7 @@ _PLACED = re.compile(
 _WITH_ALLELE = re.compile(r"(?P<id>.+)_(?P<counted>[^_(]+)(?:\(/(?P<other>[^)]+)\))?")
 _VARIANT_HEADING = re.compile(rb"rs\d+|\d[_: ]\d{4,9}[_: ]?", re.IGNORECASE)
 _UNNAMED_SHARE = 0.05
+_NO_CALL = (-1, -9, 9, -99, 99, -999, 999)
 
 
 def looks_like_raw(head: bytes) -> bool:
@@ -119,13 +120,14 @@ def read_raw(member: Member, wanted: Wanted, progress: Progress) -> GenotypeFile
 def read_dosage_table(member: Member, wanted: Wanted, progress: Progress) -> GenotypeFile:
     import pandas as pd
 
-    from prs_core.fields import Number, simplify
+    from prs_core.fields import Number, Text, simplify
     from prs_core.tables import read_sheet
     from prs_core.tables.cells import as_numbers, as_text
 
-    sheet = read_sheet(Upload(member.name, member.content()))
+    sample = Text("sample_id", "Sample id", spellings=("id", "IID", "sample"))
+    sheet = read_sheet(Upload(member.name, member.content()), [sample])
     headings = list(sheet.cells.columns)
-    id_names = [simplify(name) for name in ("sample_id", "id", "IID", "sample")]
+    id_names = map(simplify, (sample.name, *sample.spellings))
     ids = next((h for name in id_names for h in headings if simplify(h) == name), None)
     if ids is None:
         raise GenotypeError(
@@ -145,13 +147,16 @@ def read_dosage_table(member: Member, wanted: Wanted, progress: Progress) -> Gen
         cells = sheet.cells[[headings[place] for place in kept[start : start + step]]]
         column = pd.concat([column for _, column in cells.items()], ignore_index=True)
         values, unreadable = as_numbers(column, dosage, {}, sheet.separator)
+        dosages = from_dosages(values)
+        # A 3 is no missing call: the whole table may count from 1.
+        unreadable |= np.isnan(dosages) & ~np.isnan(values) & ~np.isin(values, _NO_CALL)
         if unreadable.any():
             place, row = divmod(int(unreadable.argmax()), len(samples))
             raise GenotypeError(
                 f"{member.name}, row {cells.index[row]}, column {cells.columns[place]}: not a "
-                "number. Give the count of the effect allele, 0 to 2, or leave the cell empty."
+                "number from 0 to 2. Give the count of the effect allele, or leave the cell empty."
             )
-        counts[start : start + step] = from_dosages(values).reshape(-1, len(samples))
+        counts[start : start + step] = dosages.reshape(-1, len(samples))
     return GenotypeFile(
         member.name, "Dosage table", samples, len(headings), records, _stored(counts)
     )

@@ -11,6 +11,7 @@ import pandas as pd
 from prs_core.arrays import Flags, Integers, Texts
 from prs_core.errors import PedigreeError
 from prs_core.fields import YES_NO, Choice, Field, Number, Option, Text
+from prs_core.fields.kinds import means_unknown
 from prs_core.pedigree.columns import (
     HOMOZYGOUS,
     NEGATIVE,
@@ -50,7 +51,7 @@ _EVENT_SPELLINGS = {
     "ovarian_age": ("ovarian cancer age", "age at ovarian cancer"),
 }
 _MATTERS = re.compile(r"(?i)breast|ovar|brca|cancer|ectomy|ashk|jewish|twin|^([bo]c|ov)(\b|[_\d])")
-_NOBODY = {"0", "NA", "N/A", "n/a", "NaN", "nan", "NULL", "None", "none", "-", "."}
+_NOBODY = {"0", "None", "none"}
 _NO_TWIN = ("no", "No", "NO", "n", "N", "false", "False", "FALSE")
 _GUARD = re.compile("^'(?=[=+@-])")
 
@@ -131,7 +132,7 @@ def read(sheet: Sheet) -> Families:
     columns = found.checked().columns
     people = Members.blank(identifiers(found, "id"), codes(found, "sex") == 1)
     people.name[:] = _texts(found, "name")
-    people.twin[:] = identifiers(found, "twin", nobody=(*_NOBODY, *_NO_TWIN))
+    people.twin[:] = identifiers(found, "twin", nobody=(*_nobody(found, "twin"), *_NO_TWIN))
     people.dead[:] = codes(found, "dead") == 1
     people.ancestry[:] = codes(found, "ancestry") + 1
     people.age[:] = np.floor(columns.get("age", np.nan))
@@ -158,9 +159,15 @@ def link(found: Table, people: Members, counselee: Flags) -> Families:
     elif (empty := family == "").any():
         row = found.sheet.cells.index[empty.argmax()]
         raise PedigreeError(f"{found.sheet.name}, row {row}: the family's id is missing.")
-    nobody = tuple(_NOBODY - set(pd.unique(people.id)))
+    nobody = tuple(_nobody(found, "father", "mother") - set(pd.unique(people.id)))
     father, mother = (identifiers(found, parent, nobody=nobody) for parent in ("father", "mother"))
     return Families.link(family, people, father, mother, counselee)
+
+
+def _nobody(found: Table, *names: str) -> set[str]:
+    """The cells of these columns that name no one."""
+    cells = (text for name in names for text in pd.unique(_texts(found, name)))
+    return _NOBODY.union(filter(means_unknown, cells))
 
 
 def codes(found: Table, name: str) -> Integers:
