@@ -1,55 +1,42 @@
 """Everything that leaves the program. No input is on this screen, so no file can be stale."""
 
-import datetime
-from collections.abc import Callable
-
 import streamlit as st
 
-from pages.common import state
+from pages.common import display, state
 from pages.common.display import literal
-from pages.common.results import required_results
+from pages.common.results import offer, offer_report, required_results, show_waiting_sample
 from prs_core.assessment.relatives import FamilyReview
 from prs_core.reports.documents import DOCUMENTS
 from prs_core.visit.file import visit_bytes
+from prs_core.visit.results import VisitResults
+from prs_core.wording import capital
 
 visit = state.current()
 
 
-def offer(label: str, name: str, make: Callable[[], bytes], icon: str = "download") -> None:
-    """A button for a file whose name says nothing of the patient."""
-    st.download_button(
-        label,
-        make,
-        f"breast-risk-{datetime.date.today().isoformat()}-{name}",
-        icon=f":material/{icon}:",
-        on_click="ignore",
-    )
-
-
-def offer_pedigree(family: FamilyReview) -> None:
+def offer_pedigree(results: VisitResults, family: FamilyReview) -> None:
     from prs_core.figures.pedigree import pedigree_svg
     from prs_core.pedigree import formats
     from prs_core.pedigree.columns import Families
+    from prs_core.reports import canrisk
 
     pedigree = family.pedigree
     st.subheader("Pedigree", anchor=False)
     with st.container(horizontal=True):
         offer("Drawing (SVG)", "pedigree.svg", lambda: pedigree_svg(pedigree).encode())
-        offer(
-            "CanRisk file",
-            "pedigree.canrisk",
-            lambda: formats.visit_canrisk(pedigree, visit.history, visit.assessed_on.year),
-        )
+        offer("CanRisk file", "pedigree.canrisk", lambda: canrisk.canrisk_file(results, pedigree))
         offer(
             "Table (CSV)",
             "pedigree.csv",
             lambda: formats.table_bytes(Families.of({"family": pedigree})),
         )
-    if losses := formats.canrisk_losses(pedigree):
-        st.caption(literal(" ".join(losses)))
+    if losses := canrisk.left_out(results, pedigree):
+        with st.expander("What CanRisk will not get"):
+            display.bullets([f"{capital(loss)}." for loss in losses])
 
 
 st.title("Documents")
+show_waiting_sample()
 left, right = st.columns(2, border=True)
 with right:
     st.subheader("Save the visit", anchor=False)
@@ -68,7 +55,7 @@ with left:
     model = f", with {results.explained.card.label}," if results.explained else ""
     st.write(literal(f"A page for the patient{model} and then pages for the clinician."))
     with st.container(horizontal=True):
-        offer("Report (PDF)", "report.pdf", lambda: DOCUMENTS[".pdf"](results), "picture_as_pdf")
+        offer_report(results)
         offer("FHIR R4 (JSON)", "fhir.json", lambda: DOCUMENTS[".json"](results), "data_object")
 
 st.subheader("Chart note", anchor=False)
@@ -76,4 +63,4 @@ note = state.remembered(state.key("note"), visit, lambda: DOCUMENTS[".txt"](resu
 st.code(note.decode(), language=None, wrap_lines=True)
 offer("Chart note (text)", "note.txt", lambda: note)
 if results.family:
-    offer_pedigree(results.family)
+    offer_pedigree(results, results.family)

@@ -43,8 +43,9 @@ for sentence in sentences.warnings(results):
 if results.explained:
     show_figure(results)
 else:
-    st.header(literal(sentences.NO_FIGURE), anchor=False)
+    st.header(literal(sentences.no_figure(results)), anchor=False)
 for title, lines in (
+    ("Your family history", sentences.carrier_chance(results)),
     ("Your polygenic score", sentences.score_rank(results)),
     ("Topics to discuss", sentences.topics(results)),
     ("Keep in mind", sentences.LIMITS if results.explained else ()),

@@ -60,6 +60,7 @@ def confirm_sample(read: Read) -> None:
             index=None,
             key=key(f"sample-{hash(read.identity[0])}"),
         )
+    st.session_state[state.key("sample-waiting")] = True
     if sample is None:
         return
     group, column = find_sample(read.groups, sample)
@@ -77,8 +78,11 @@ def confirm_sample(read: Read) -> None:
         what_was_read(genetics)
         if genetics.shown.z is None:
             st.info(literal(genetics.shown.reason), icon=":material/info:")
-        st.button("This sample is hers: use it", type="primary", key=key("use"), on_click=use)
-        st.caption("Until you confirm, no risk uses it.")
+        with st.container(horizontal=True):
+            st.button("This sample is hers: use it", type="primary", key=key("use"), on_click=use)
+            if st.button("It is hers: use it and go to results"):
+                use()
+                screens.go("results")
 
 
 def from_file() -> None:
@@ -179,6 +183,7 @@ def in_use(genetics: PersonGenetics) -> None:
 
 
 st.title("Genotypes")
+st.session_state[state.key("sample-waiting")] = False
 if (current := state.current().genetics) is not None:
     in_use(current)
 elif mode.current().demo:

@@ -1,16 +1,19 @@
 """Her history. No risk appears here, since the patient may be watching the screen."""
 
+from collections.abc import Mapping
+
 import streamlit as st
 
 from pages.common import screens, state
 from pages.common.display import literal
-from pages.common.history_inputs import ask
+from pages.common.history_inputs import ask, ask_past_menopause
 from prs_core.fields import patient
 from prs_core.models.women import Women
 
 REPRODUCTIVE = ("menarche_age", "first_birth_age", "births", "menopause_age")
-BREASTS_AND_FAMILY = ("biopsies", "biopsy_result", "density", "first_degree_relatives")
-PLACED = {"age", "race", *patient.ELIGIBILITY, *REPRODUCTIVE, *BREASTS_AND_FAMILY, "population"}
+BREASTS_AND_FAMILY = ("biopsies", "biopsy_result", "first_degree_relatives")
+PLACED = {"age", "race", "postmenopausal", "density", "population"}
+PLACED |= {*patient.ELIGIBILITY, *REPRODUCTIVE, *BREASTS_AND_FAMILY}
 OPTIONAL = (*(field.name for field in patient.HISTORY if field.name not in PLACED), "population")
 
 visit = state.current()
@@ -24,6 +27,8 @@ def ask_in(column: st.delta_generator.DeltaGenerator, name: str) -> None:
             screens.link("family", "Counted from her pedigree")
         else:
             ask(name)
+        if name == "menopause_age":
+            ask_past_menopause()
         for problem in problems:
             if problem.field == name:
                 st.error(literal(problem.text))
@@ -35,9 +40,15 @@ def ask_all(names: tuple[str, ...], across: int = 3) -> None:
             ask_in(column, name)
 
 
-def answer_no_to_all() -> None:
-    """Only what is still unknown: a yes is never overwritten."""
-    state.update(history=dict.fromkeys(patient.ELIGIBILITY, "no") | dict(state.current().history))
+def heading(title: str, shortcut: str, answers: Mapping[str, float | str], disabled: bool) -> None:
+    """A box's title, with a button for its commonest answers. It overwrites none that is given."""
+    with st.container(horizontal=True, vertical_alignment="center"):
+        st.subheader(title, anchor=False, width="stretch")
+        st.button(
+            shortcut,
+            on_click=lambda: state.update(history={**answers, **state.current().history}),
+            disabled=disabled,
+        )
 
 
 st.title("History")
@@ -59,24 +70,30 @@ ask_in(age, "age")
 ask_in(race, "race")
 
 with st.container(border=True):
-    with st.container(horizontal=True, vertical_alignment="center"):
-        st.subheader("Has she had any of these?", anchor=False, width="stretch")
-        st.button(
-            "No to the rest"
-            if any(name in visit.history for name in patient.ELIGIBILITY)
-            else "No to all",
-            on_click=answer_no_to_all,
-            disabled=all(name in visit.history for name in patient.ELIGIBILITY),
-        )
+    answered = [name in visit.history for name in patient.ELIGIBILITY]
+    heading(
+        "Has she had any of these?",
+        "No to the rest" if any(answered) else "No to all",
+        dict.fromkeys(patient.ELIGIBILITY, "no"),
+        disabled=all(answered),
+    )
     ask_all(patient.ELIGIBILITY)
+    st.caption("Enter LCIS or atypical hyperplasia below, as her biopsy finding.")
 
 with st.container(border=True):
     st.subheader("Periods and births", anchor=False)
     ask_all(REPRODUCTIVE, across=4)
 
 with st.container(border=True):
-    st.subheader("Breasts and close family", anchor=False)
+    counts = ["biopsies"] + ["first_degree_relatives"] * (not visit.pedigree)
+    heading(
+        "Breasts and close family",
+        "No biopsy" if visit.pedigree else "No biopsy, no affected relative",
+        dict.fromkeys(counts, 0.0),
+        disabled=any(name in visit.history for name in (*counts, "biopsy_result")),
+    )
     ask_all(BREASTS_AND_FAMILY)
+    ask("density")
 
 with st.container(border=True):
     st.subheader("Optional: body, habits and country", anchor=False)

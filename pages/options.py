@@ -30,22 +30,26 @@ def show_guidelines() -> None:
             on_change=lambda: state.update(guidelines=st.session_state[key]),
             label_visibility="collapsed",
         )
-    for decision, title in guidelines.DECISIONS.items():
-        table = rows.finding_rows(results.findings, decision)
-        if not table:
-            continue
-        met = sum(row["Status"] == guidelines.Status.MET.value for row in table)
-        st.subheader(title + f" :orange-badge[{met} met]" * bool(met), anchor=False)
-        settled = (guidelines.Status.NOT_MET.value, guidelines.Status.NOT_JUDGED.value)
-        if open_rules := [row for row in table if row["Status"] not in settled]:
-            display.table(open_rules, bold=(guidelines.Status.MET.value,))
-        for status in settled:
-            if rest := [row for row in table if row["Status"] == status]:
-                with st.expander(f"{status}: {counted(len(rest), 'rule')}"):
-                    display.table([dict(list(row.items())[1:]) for row in rest])
-        if notes := guidelines.notes(assessment, results.findings, decision):
-            st.caption(literal(" ".join(notes)))
+    for decision in guidelines.DECISIONS:
+        if any(finding.rule.decision == decision for finding in results.findings):
+            show_decision(decision)
     st.caption("Second-hand: the figure was read in a summary, not in the body's own text.")
+
+
+def show_decision(decision: str) -> None:
+    met, not_met = guidelines.Status.MET.value, guidelines.Status.NOT_MET.value
+    table = rows.finding_rows(results.findings, decision)
+    count = sum(row["Status"] == met for row in table)
+    badge = f" :orange-badge[{count} met]" * bool(count)
+    st.subheader(guidelines.DECISIONS[decision] + badge, anchor=False)
+    if open_rules := [row for row in table if row["Status"] != not_met]:
+        display.table(open_rules, bold=(met,))
+    if rest := [row for row in table if row["Status"] == not_met]:
+        with st.expander(f"{not_met}: {counted(len(rest), 'rule')}"):
+            display.table([dict(list(row.items())[1:]) for row in rest])
+    notes = rows.not_judged(results.findings, decision)
+    if notes := notes + guidelines.notes(assessment, results.findings, decision):
+        st.caption("  \n".join(map(literal, notes)))
 
 
 def show_medication() -> None:
@@ -90,10 +94,8 @@ def show_habits() -> None:
         st.caption("In this model a higher BMI goes with less risk before 50, and more after.")
 
 
-tabs = st.tabs(["Guidelines", "Medication", "What if"], key="options-tab", on_change="rerun")
-for tab, show in zip(tabs, (show_guidelines, show_medication, show_habits), strict=True):
-    if tab.open:
-        with tab:
-            show()
-
+display.tabs(
+    "options-tab",
+    {"Guidelines": show_guidelines, "Medication": show_medication, "What if": show_habits},
+)
 screens.onward("explain", "documents")

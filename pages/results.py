@@ -1,56 +1,41 @@
 """The counselor's view: the verdict first, then one tab for each question about it."""
 
+from functools import partial
+
 import streamlit as st
 
-from pages.common import family_results, family_start, result_tabs, score_panel, screens
+from pages.common import display, family_start, result_tabs, screens
 from pages.common.display import literal
-from pages.common.results import required_results, show_alerts
+from pages.common.results import offer_report, required_results, show_alerts
+from prs_core.reports import rows
 
 ICONS = {"disagree": "call_split", "above": "arrow_upward", "below": "arrow_downward"}
+TABS = {
+    "5-year risk": result_tabs.five_years,
+    "Over time": result_tabs.over_time,
+    "Polygenic score": result_tabs.score,
+    "Family": result_tabs.family,
+    "What drives it": result_tabs.drivers,
+    "Inputs used": result_tabs.inputs,
+}
 
-with st.container(horizontal=True, vertical_alignment="center"):
-    st.title("Results", width="stretch")
-    result_tabs.threshold_input()
+top = st.container(horizontal=True, vertical_alignment="center", key="results-top")
+top.title("Results", width="stretch")
 results = required_results()
+with top:
+    offer_report(results)
+    result_tabs.threshold_input()
 show_alerts(results)
 family_start.offer_to_carrier()
 
 verdict = results.verdict
-box = st.warning if verdict.kind in ("above", "disagree") else st.info
+box = st.warning if verdict.kind in ("above", "disagree", "none") else st.info
 lines = [f"**{literal(verdict.headline)}**", *map(literal, verdict.unsettled)]
 if verdict.kind == "disagree":
     lines.insert(1, literal(" ".join(verdict.reasons[:2])))
+if found := rows.key_findings(results):
+    lines.append(" · ".join(f"{literal(label)}: **{literal(text)}**" for label, text in found))
 box("  \n".join(lines), icon=f":material/{ICONS.get(verdict.kind, 'help')}:")
 
-five_years, over_time, score, family, drivers, inputs = st.tabs(
-    ["5-year risk", "Over time", "Polygenic score", "Family", "What drives it", "Inputs used"],
-    key="results-tab",
-    on_change="rerun",
-)
-if five_years.open:
-    with five_years:
-        result_tabs.five_years(results)
-if over_time.open:
-    with over_time:
-        result_tabs.over_time(results)
-if score.open:
-    with score:
-        if genetics := results.visit.genetics:
-            score_panel.show(genetics)
-            result_tabs.score_over_time(results, genetics)
-        else:
-            screens.link("genotypes", "Add her genotypes or a laboratory's score")
-if family.open:
-    with family:
-        if results.family:
-            family_results.show(results.family, with_alert=False)
-        else:
-            screens.link("family", "Add her family")
-if drivers.open:
-    with drivers:
-        result_tabs.drivers(results)
-if inputs.open:
-    with inputs:
-        result_tabs.inputs(results)
-
+display.tabs("results-tab", {title: partial(show, results) for title, show in TABS.items()})
 screens.onward("options", "explain", "documents")

@@ -7,6 +7,7 @@ from functools import partial
 import streamlit as st
 
 from pages.common import display, screens, state, visit_bar
+from pages.common.hosting import mode
 from pages.common.uploads import pick_files
 from prs_core.sources import Source
 from prs_core.visit import Visit
@@ -50,31 +51,41 @@ def example(name: str) -> Visit:
     return replace(visit, assessed_on=datetime.date.today())
 
 
+def offer_examples() -> None:
+    st.header("Try a synthetic example", anchor=False)
+    names = list(EXAMPLES)
+    for start in range(0, len(names), 3):
+        for column, name in zip(st.columns(3, border=True), names[start:], strict=False):
+            title, story = EXAMPLES[name]
+            if column.button(title, icon=":material/play_arrow:", width="stretch"):
+                visit_bar.switch_to(partial(example, name), "results")
+            column.write(story)
+
+
+def offer_visit() -> None:
+    st.header("Begin a visit", anchor=False)
+    new, saved = st.columns([1, 2], vertical_alignment="bottom")
+    if new.button("Enter a patient", type="primary", icon=":material/person_add:", width="stretch"):
+        visit_bar.switch_to(Visit, "history")
+    if mode.current().demo:
+        return
+    with saved, display.input_errors():
+        key = state.key("saved-visit")
+        if picked := pick_files("Reopen a saved visit", key, limit_mb=5):
+            del st.session_state[key]
+            visit = saved_visit(picked.sources[0])
+            visit_bar.switch_to(lambda: visit, "results")
+
+
 st.title("Breast cancer risk, every model side by side")
 st.write(
     "From a woman's history, family and genotype file, breast-risk gives her risk under Gail, "
     "BCSC-style, BRCAPRO and iCARE-Lit, with her polygenic score placed for her ancestry. "
     "It shows where the models disagree and why, and keeps nothing unless you save it."
 )
-
-st.header("Try a synthetic example", anchor=False)
-names = list(EXAMPLES)
-for start in range(0, len(names), 3):
-    for column, name in zip(st.columns(3, border=True), names[start:], strict=False):
-        title, story = EXAMPLES[name]
-        if column.button(title, icon=":material/play_arrow:", width="stretch"):
-            visit_bar.switch_to(partial(example, name), "results")
-        column.write(story)
-
-st.header("Or begin a visit", anchor=False)
-new, saved = st.columns([1, 2])
-with new:
-    st.markdown(":small[A first visit]")
-    if st.button("Enter a patient", type="primary", icon=":material/person_add:", width="stretch"):
-        visit_bar.switch_to(Visit, "history")
-with saved, display.input_errors():
-    key = state.key("saved-visit")
-    if picked := pick_files("Reopen a saved visit", key, limit_mb=5):
-        del st.session_state[key]
-        visit = saved_visit(picked.sources[0])
-        visit_bar.switch_to(lambda: visit, "results")
+if mode.current().demo:
+    offer_examples()
+    offer_visit()
+else:
+    offer_visit()
+    offer_examples()

@@ -21,7 +21,7 @@ def percent(risk: float | None, *, beside: Iterable[float] = ()) -> str:
     if risk >= 0.9995:
         return "100%" if risk > 1 - 1e-12 else ">99.9%"
     thresholds = list(beside)
-    for decimals in range(2 if risk < 0.1 else 1, 12):
+    for decimals in range(2 if round(risk, 4) < 0.1 else 1, 12):
         shown = round(risk, decimals + 2)
         if all(_side(shown, threshold) == _side(risk, threshold) for threshold in thresholds):
             break

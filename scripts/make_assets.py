@@ -55,6 +55,7 @@ def family(age, **changes):
         Person("her_father", "male", age=grandparents - 3, dead=True),
         Person("her_mother", "female", age=grandparents + 2, dead=True),
     ]
+    people = [p if p.parents else replace(p, ancestry="non_ashkenazi") for p in people]
     return Pedigree(tuple(replace(p, **changes.get(p.id, {})) for p in people), "patient")
 
 

@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
+import html
 import re
-from collections.abc import Container, Iterator
+from collections.abc import Callable, Container, Iterator, Mapping
 from contextlib import contextmanager
 from typing import TYPE_CHECKING, Any
 
@@ -63,14 +64,27 @@ def bullets(lines: list[str] | tuple[str, ...]) -> None:
 
 
 def table(rows: list[dict[str, str]], bold: Container[str] = ()) -> None:
-    """A small table of plain text, in which long cells wrap and those in `bold` stand out."""
+    """A small table of plain text, in which long cells wrap and those in `bold` stand out.
+
+    It is sent as HTML, which the browser draws several times faster than Markdown.
+    """
 
     def cell(text: str) -> str:
-        return f"**{literal(text)}**" if text in bold else literal(text)
+        safe = html.escape(text)
+        return f"<td><strong>{safe}</strong></td>" if text in bold else f"<td>{safe}</td>"
 
-    cells = [list(rows[0]), *(row.values() for row in rows)]
-    heading, *body = ("| " + " | ".join(map(cell, row)) + " |" for row in cells)
-    st.markdown("\n".join([heading, "|" + " --- |" * len(rows[0]), *body]))
+    heading = "".join(f'<th scope="col">{html.escape(name)}</th>' for name in rows[0])
+    body = "".join(f"<tr>{''.join(map(cell, row.values()))}</tr>" for row in rows)
+    st.html(f'<table class="plain"><thead><tr>{heading}</tr></thead><tbody>{body}</tbody></table>')
+
+
+def tabs(key: str, contents: Mapping[str, Callable[[], None]]) -> None:
+    """A tab for each title. Only the open one is computed and drawn."""
+    drawn = st.tabs(list(contents), key=key, on_change="rerun")
+    for tab, show in zip(drawn, contents.values(), strict=True):
+        if tab.open:
+            with tab:
+                show()
 
 
 def download_table(frame: pd.DataFrame, name: str, label: str = "Download CSV") -> None:

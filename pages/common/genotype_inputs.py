@@ -106,7 +106,7 @@ def _with_stated_reference(chosen: Chosen, key: str) -> Chosen | None:
     score = chosen.score
     assert score.card.name == LOADED
     about = [f"{score.label}: {score.card.variants:,} variants.", score.card.citation]
-    st.caption(literal(" ".join([*about, *score.card.notes])))
+    st.caption("\n".join(f"- {literal(line)}" for line in (*about, *score.card.notes) if line))
     if score.shown.references:
         return chosen
     st.caption(

@@ -24,7 +24,7 @@ def _ask_choice(field: Choice) -> None:
     def keep() -> None:
         state.answer(field.name, st.session_state[key])
 
-    if field.values == ("no", "yes"):
+    if field.values == ("no", "yes") or field.name == "density":
         st.segmented_control(
             field.label,
             options,
@@ -68,9 +68,24 @@ def _ask_number(field: Number) -> None:
         disabled=answer == NEVER,
     )
     if field.never:
-        box = state.bound(f"history-{field.name}-never", answer == NEVER)
-        st.checkbox(
-            field.never,
-            key=box,
-            on_change=lambda: state.answer(field.name, NEVER if st.session_state[box] else None),
-        )
+        _tick(field.never, field.name, NEVER)
+
+
+def ask_past_menopause() -> None:
+    """For a woman who does not know when; the box is offered while nothing else says so."""
+    history = state.current().history
+    if "menopause_age" not in history or "postmenopausal" in history:
+        if history.get("postmenopausal") == "no":  # from a cohort's table
+            ask("postmenopausal")
+        else:
+            _tick("Past it, age unknown", "postmenopausal", "yes")
+
+
+def _tick(label: str, name: str, answer: float | str) -> None:
+    """A box that gives one answer, and makes it unknown again when cleared."""
+    box = state.bound(f"history-{name}-box", state.current().history.get(name) == answer)
+    st.checkbox(
+        label,
+        key=box,
+        on_change=lambda: state.answer(name, answer if st.session_state[box] else None),
+    )

@@ -2,10 +2,11 @@
 
 import streamlit as st
 
-from pages.common import display, state
+from pages.common import display, family_results, score_panel, screens, state
 from pages.common.display import literal
 from prs_core.assessment import score_curves
 from prs_core.assessment.concordance import checked_threshold
+from prs_core.assessment.verdict import NO_MODEL
 from prs_core.errors import InputError
 from prs_core.figures import patient as figures
 from prs_core.figures.comparison import five_year_chart
@@ -28,8 +29,9 @@ def five_years(results: VisitResults) -> None:
         display.table(rows.model_rows(results))
         st.caption(
             "Each figure is her chance of a first invasive breast cancer. The average is the "
-            "5-year risk at her age in that model's own population. The spread between models "
-            "is not a confidence interval."
+            "5-year risk at her age in that model's own population."
+            + " The spread between models is not a confidence interval."
+            * (len(numbered) > 1)
         )
     disagree = results.verdict.kind == "disagree"  # then the verdict has given the reasons
     for title, lines in (
@@ -40,8 +42,6 @@ def five_years(results: VisitResults) -> None:
         if lines:
             st.subheader(title, anchor=False)
             display.bullets(lines)
-    known = [f"{label}: {text}" for label, text in rows.inputs(results) if text != "Unknown"]
-    st.caption("**Computed from:** " + literal(" · ".join(known)))
 
 
 def threshold_input() -> None:
@@ -84,10 +84,27 @@ def over_time(results: VisitResults) -> None:
             "where the model does."
         )
     else:
-        st.write("No model gives her a risk.")
+        st.write(NO_MODEL)
 
 
-def score_over_time(results: VisitResults, genetics: PersonGenetics) -> None:
+def score(results: VisitResults) -> None:
+    """Her polygenic score, and the risk that goes with it."""
+    if genetics := results.visit.genetics:
+        score_panel.show(genetics)
+        _score_over_time(results, genetics)
+    else:
+        screens.link("genotypes", "Add her genotypes or a laboratory's score")
+
+
+def family(results: VisitResults) -> None:
+    """Her and her relatives' carrier probabilities."""
+    if results.family:
+        family_results.show(results.family, with_alert=False)
+    else:
+        screens.link("family", "Add her family")
+
+
+def _score_over_time(results: VisitResults, genetics: PersonGenetics) -> None:
     """Her risk from the score alone, over the percentile bands, and by subtype."""
     woman, result = results.assessment.woman, results.assessment.results["prs"]
     st.subheader("Risk from her score alone", anchor=False)
@@ -137,12 +154,12 @@ def score_over_time(results: VisitResults, genetics: PersonGenetics) -> None:
 
 def drivers(results: VisitResults) -> None:
     """What her known answers do under each model, and what her unknown ones could."""
-    if not results.assessment.numbered:
-        st.write("No model gives her a risk.")
     if known := rows.driver_rows(results):
         st.subheader("What is known", anchor=False)
         display.table(known)
         st.caption(rows.DRIVERS_KEY)
+    else:
+        st.write("No known answer stands out." if results.assessment.numbered else NO_MODEL)
     asking = {r.card.label: r for r in results.assessment.results.values() if r.questions}
     if asking:
         st.subheader("Which question is worth asking", anchor=False)

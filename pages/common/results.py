@@ -1,5 +1,7 @@
 """The open visit's results, computed once for all the screens that show them."""
 
+import datetime
+from collections.abc import Callable
 from dataclasses import replace
 
 import streamlit as st
@@ -8,6 +10,7 @@ from pages.common import screens, state
 from pages.common.display import literal
 from prs_core.assessment.results import ModelResult
 from prs_core.errors import VisitError
+from prs_core.reports.documents import DOCUMENTS
 from prs_core.visit.results import VisitResults, assess_visit
 
 
@@ -31,6 +34,32 @@ def show_alerts(results: VisitResults) -> None:
     """What the counselor must see before any number."""
     for alert in results.alerts:
         st.error(literal(alert), icon=":material/priority_high:")
+    show_waiting_sample()
+
+
+def show_waiting_sample() -> None:
+    """Say so if a genotype file was read and then left unconfirmed."""
+    if st.session_state.get(state.key("sample-waiting")) and not state.current().genetics:
+        st.warning(
+            "Her genotype file is not used yet. Confirm on Genotypes that the sample is hers.",
+            icon=":material/genetics:",
+        )
+
+
+def offer(label: str, name: str, make: Callable[[], bytes], icon: str = "download") -> None:
+    """A button for a file whose name says nothing of the patient."""
+    st.download_button(
+        label,
+        make,
+        f"breast-risk-{datetime.date.today().isoformat()}-{name}",
+        icon=f":material/{icon}:",
+        on_click="ignore",
+    )
+
+
+def offer_report(results: VisitResults) -> None:
+    """The button for the printed report."""
+    offer("Report (PDF)", "report.pdf", lambda: DOCUMENTS[".pdf"](results), "picture_as_pdf")
 
 
 def choose_model(results: VisitResults, label: str = "Model") -> ModelResult | None:

@@ -4,6 +4,7 @@ Clearing Streamlit's state does not clear the browser, which sends the old answe
 next click. So every patient input takes its key from `key`, which changes with each visit.
 """
 
+import datetime
 from collections.abc import Callable
 from dataclasses import replace
 from typing import Any, TypeVar
@@ -41,7 +42,10 @@ def update(**changes: Any) -> None:
     Call it from a widget's `on_change`: a callback still runs when the click that ends the
     typing also leaves the screen, and the screen's script does not.
     """
-    st.session_state[key("inputs")] = replace(current(), **changes)
+    visit = replace(current(), **changes)
+    if changes.keys() & {"history", "pedigree", "genetics"}:  # new facts make a new assessment
+        visit = visit.dated(datetime.date.today())
+    st.session_state[key("inputs")] = visit
 
 
 def answer(name: str, value: float | str | None) -> None:

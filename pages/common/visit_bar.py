@@ -35,14 +35,16 @@ def _offer_new_ages(visit: Visit) -> None:
     years = visit.years_until(today)
     if not years or st.session_state.get(declined):
         return
+    later = visit.brought_up_to(today)
+    hers = f", making her {later.history['age']:g}" if "age" in later.history else ""
     with st.container(border=True, horizontal=True, vertical_alignment="center"):
         st.markdown(
-            f"This visit is about {counted(years, 'year')} old. Add that to her age and to her "
-            "living relatives'? Then check the ages, and ask what else has changed.",
+            f"The ages in this visit are about {counted(years, 'year')} old. Add that for all who "
+            f"are living{hers}? Then check the ages, and ask what else has changed.",
             width="stretch",
         )
         if st.button("Update ages", type="primary"):
-            state.open_visit(visit.brought_up_to(today), saved=False)
+            state.open_visit(later, saved=False)
             screens.go("history")
         st.button("Keep as saved", on_click=st.session_state.__setitem__, args=(declined, True))
 

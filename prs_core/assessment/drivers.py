@@ -28,7 +28,7 @@ class _Topic:
 _TOPICS = (
     _Topic("Age at first period", "13 years", {"menarche_age": 13}),
     _Topic("Birth history", "2, the first at 27", {"first_birth_age": 27, "births": 2}),
-    _Topic("Age at menopause", "50 years", {"menopause_age": 50}),
+    _Topic("Age at menopause", "50 years", {"menopause_age": 50, "postmenopausal": None}),
     _Topic("Biopsy history", "none", {"biopsies": 0, "biopsy_result": None}),
     _Topic("Biopsy finding", "no atypia", {"biopsy_result": "no_atypia"}),
     _Topic("Breast density", "b, scattered", {"density": "b"}),
@@ -73,7 +73,10 @@ def drivers(model: RiskModel, woman: Women, risk: float) -> tuple[Driver, ...]:
             genotype = np.where(row[:, None], [1, 0, 0, 0], others.families.genotype)
             others = replace(others, families=replace(others.families, genotype=genotype))
             chance = percent(woman.families.p_carrier[0])
-            texts.append((PEDIGREE, f"{chance} chance of BRCA1/2", "no such variant"))
+            fact = PEDIGREE, f"{chance} chance of BRCA1/2"
+            if woman.is_carrier[0]:
+                fact = "Pathogenic variant", str(history["pathogenic_variant"])
+            texts.append((*fact, "no such variant"))
     ratios = risk / five_year_risks(model, others)
     found = [Driver(*t, float(r)) for t, r in zip(texts, ratios, strict=True) if not np.isnan(r)]
     return tuple(sorted(found, key=lambda driver: -driver.strength))
@@ -89,5 +92,5 @@ def _answer(topic: _Topic, history: dict[str, float | str]) -> str:
         return counted(int(history["first_degree_relatives"]), "affected relative")
     if "biopsies" in topic.changes:
         return counted(int(history["biopsies"]), "biopsy", "biopsies")
-    (name,) = topic.changes
+    name = next(iter(topic.changes))
     return patient.answer_text(name, history[name]).lower().replace(":", ",")

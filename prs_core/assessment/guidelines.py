@@ -10,7 +10,6 @@ import numpy as np
 from prs_core import data
 from prs_core.assessment.patient import PatientAssessment
 from prs_core.assessment.results import ModelResult, Span
-from prs_core.fields.kinds import NEVER
 from prs_core.models import brcapro, population
 from prs_core.models.registry import MODELS
 from prs_core.models.women import Women
@@ -140,22 +139,23 @@ def findings(assessment: PatientAssessment, region: str) -> tuple[Finding, ...]:
 
 
 def notes(assessment: PatientAssessment, found: tuple[Finding, ...], decision: str) -> list[str]:
-    """What the rules of one decision leave out, that matters for her."""
-    woman, texts = assessment.woman, []
-    rules = [finding.rule for finding in found if finding.rule.decision == decision]
-    if decision == "screening" and any(rule.region == "US" for rule in rules):
+    """Why she may qualify for a decision although she meets none of its rules here."""
+    own = [finding for finding in found if finding.rule.decision == decision]
+    statuses, texts = {finding.status for finding in own}, []
+    if Status.MET in statuses:
+        return []
+    if decision == "screening" and any(finding.rule.region == "US" for finding in own):
         texts.append(
             "Whatever any model says, MRI is also advised for known carriers, for their untested "
             "first-degree relatives and after chest radiation before 30 (ACR 2023; second-hand)."
         )
-    if decision == "screening":
+    if decision == "screening" and Status.NOT_MET in statuses:
         texts.append(
             "Only BRCAPRO is used here, never Gail or the polygenic score. It flags few women, so "
             "a rule that it does not meet is not ruled out."
         )
-    if decision == "medication" and rules and woman.has("biopsy_result", "lcis")[0]:
-        texts.append("After LCIS no model here gives a risk, but LCIS itself meets some rules.")
-    if others := dict.fromkeys(name for rule in rules for name in rule.other_models):
+    asked = [finding.rule for finding in own if not _moot(finding.rule, assessment.woman)]
+    if others := dict.fromkeys(name for rule in asked for name in rule.other_models):
         texts.append(f"These bodies also name {listing(others)}, which this program lacks.")
     return texts
 
@@ -193,7 +193,7 @@ def _moot(rule: GuidelineRule, woman: Women) -> str:
         return f"Applies from age {rule.age_min:g}."
     if rule.decision == "medication" and (reason := past_prevention(woman)):
         return reason
-    if rule.after_menopause and not woman.number("menopause_age")[0] < NEVER:
+    if rule.after_menopause and not woman.past_menopause[0]:
         return "Applies once she is known to be past menopause."
     if rule.decision == "screening" and woman.has("mastectomy", "yes")[0]:
         return "Does not apply after bilateral mastectomy."

@@ -49,8 +49,9 @@ def _result(model: RiskModel, woman: Women) -> ModelResult:
     card, rules = model.card, evaluation.rules_of(model, woman)
     if refusals := _texts(rules, Kind.REFUSAL):
         questions = open_questions(model, woman)[0] if len(refusals) == 1 else ()
-        # It is no use asking for a score or a pedigree if the model would still refuse her.
-        lacking = (woman.polygenic.reason[0], woman.families.reason[0])
+        # It is no use asking for more if the model would still refuse her.
+        lacking = [woman.polygenic.reason[0], woman.families.reason[0]]
+        lacking += [rule.text for rule in rules if rule.for_want_of_answer]
         decisive = tuple(text for text in refusals if text not in lacking)
         return ModelResult(card, decisive or refusals, questions=questions)
     rules.append(evaluation.unknown_rule(card, woman))

@@ -101,6 +101,11 @@ class FamilyReview:
 
 def review_family(woman: Women, pedigree: Pedigree) -> FamilyReview:
     """For one woman, given by her own history: that is, before `with_families`."""
+    return joined_review(woman, pedigree)[1]
+
+
+def joined_review(woman: Women, pedigree: Pedigree) -> tuple[Women, FamilyReview]:
+    """The woman with her family's evidence, and the review, from one pass over the pedigree."""
     joined = join(woman, Families.of({"": pedigree}))
     stated = woman.number("first_degree_relatives")[0]
     woman, evidence = joined.women, joined.women.families
@@ -118,7 +123,7 @@ def review_family(woman: Women, pedigree: Pedigree) -> FamilyReview:
     rules = [rule for rule in brcapro.ovarian_rules(woman) if rule.applies[0]]
     rules = [rule for rule in rules if rule.kind is Kind.REFUSAL] or rules
     wrong_age = (f"her age must be {AGE.allowed}" for p in woman.problems if p.field == "age")
-    return FamilyReview(
+    return woman, FamilyReview(
         pedigree=completed,
         problem=joined.problem[0] or next(wrong_age, ""),
         fewer_relatives=bool(stated > woman.number("first_degree_relatives")[0]),

@@ -9,6 +9,7 @@ from prs_core.assessment.results import ModelResult, Side
 from prs_core.fields import patient
 from prs_core.wording import listing, threshold_percent
 
+NO_MODEL = "No model here applies to her."
 _MOST_REASONS = 3
 
 
@@ -30,7 +31,7 @@ def verdict(assessment: PatientAssessment, threshold: float) -> Verdict:
     """A model that gives no number is on neither side."""
     results, at = assessment.numbered, threshold_percent(threshold)
     if not results:
-        return Verdict("none", "No model gives her a risk.", (), _why_none(assessment), ())
+        return Verdict("none", NO_MODEL, (), _why_none(assessment), ())
     on = {side: [r for r in results if r.side(threshold) is side] for side in Side}
     above, below = on[Side.ABOVE], on[Side.BELOW]
     sides = tuple(
@@ -44,16 +45,14 @@ def verdict(assessment: PatientAssessment, threshold: float) -> Verdict:
             f"Too close to call, given the variants that her file lacks: {_names(close)}."
         )
     if waiting := on[Side.CANNOT_TELL]:
-        asked = dict.fromkeys(q.field for r in waiting for q in r.deciding_questions(threshold))
-        questions = listing(patient.FIELDS[name].phrase for name in asked)
         who = f"Cannot tell yet: {_names(waiting)}. " * (len(waiting) < len(results))
-        unsettled.append(f"{who}Ask about {questions}.")
+        unsettled.append(who + _what_would_settle(assessment, waiting, threshold))
 
     kind: Literal["above", "below", "disagree", "undecided"]
     if above and below:
         kind = "disagree"
         headline = f"The models disagree on whether her 5-year risk reaches {at}."
-    elif above or below:
+    elif above or (below and len(below) >= len(waiting)):  # a minority must not reassure her
         kind = "above" if above else "below"
         headline = _one_side(
             above or below, len(results), f"{'at or above' if above else kind} {at}"
@@ -62,7 +61,8 @@ def verdict(assessment: PatientAssessment, threshold: float) -> Verdict:
         kind = "undecided"
         opening = "Cannot tell yet" if waiting else "Too close to call"
         headline = f"{opening}: her 5-year risk could be on either side of {at}."
-    return Verdict(kind, headline, sides, tuple(unsettled), _reasons(results))
+    reasons = _reasons(results, threshold if kind == "disagree" else None)
+    return Verdict(kind, headline, sides, tuple(unsettled), reasons)
 
 
 def ignored(assessment: PatientAssessment, result: ModelResult) -> list[str]:
@@ -73,6 +73,20 @@ def ignored(assessment: PatientAssessment, result: ModelResult) -> list[str]:
 
 def _names(results: list[ModelResult]) -> str:
     return listing(result.card.label for result in results)
+
+
+def _what_would_settle(
+    assessment: PatientAssessment, waiting: list[ModelResult], threshold: float
+) -> str:
+    """The questions to ask. One that her pedigree could not answer is not asked again."""
+    asked = dict.fromkeys(q.field for r in waiting for q in r.deciding_questions(threshold))
+    sentences = []
+    if assessment.woman.family_unknown[0] and "first_degree_relatives" in asked:
+        del asked["first_degree_relatives"]
+        sentences.append("Her family history is not known, and it could decide.")
+    if asked:
+        sentences.append(f"Ask about {listing(patient.FIELDS[name].phrase for name in asked)}.")
+    return " ".join(sentences)
 
 
 def _one_side(decided: list[ModelResult], of: int, side: str) -> str:
@@ -86,17 +100,33 @@ def _one_side(decided: list[ModelResult], of: int, side: str) -> str:
 
 
 def _why_none(assessment: PatientAssessment) -> tuple[str, ...]:
-    """The refusals that most models share."""
+    """The refusals that most models share, and that they are no reassurance."""
     refusals = [text for result in assessment.results.values() for text in result.refusals]
     shared = [text for text in refusals if refusals.count(text) > len(assessment.results) * 2 / 3]
-    return tuple(dict.fromkeys(shared))
+    advice = "That does not mean that her risk is low."
+    if assessment.woman.has("biopsy_result", "lcis")[0]:
+        advice += " After LCIS the NCI points to Tyrer-Cuzick (IBIS), which this program lacks."
+    return (*dict.fromkeys(shared), advice)
 
 
-def _reasons(results: list[ModelResult]) -> tuple[str, ...]:
-    """The strongest facts that some of the models ignore."""
+def _reasons(results: list[ModelResult], split_at: float | None) -> tuple[str, ...]:
+    """The strongest facts that some of the models ignore.
+
+    Where a threshold splits the models, these are the facts that carry one across it, if any do.
+    """
     if len(results) < 2:
         return ()
     notable = [d for r in results for d in r.drivers if d.notable]
+    if split_at is not None:
+        deciding = [
+            driver
+            for result, risk in ((r, r.risks["5y"].value) for r in results)
+            for driver in result.drivers
+            if (risk >= split_at) != (risk / driver.ratio >= split_at)
+            and driver.notable
+            and _who_counts(driver.topic, results)
+        ]
+        notable = deciding or notable
     sentences: dict[str, str] = {}
     if low := [r for r in results if r.may_be_understated and not r.card.adds_to]:
         sentences[""] = f"Unanswered questions count as the lowest risk in {_names(low)}."

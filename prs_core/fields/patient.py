@@ -166,6 +166,12 @@ HISTORY: tuple[Number | Choice, ...] = (
         help="Her age when her periods stopped for good.",
         spellings=_spelt("menopause|age menopause"),
     ),
+    Choice(
+        "postmenopausal",
+        "Past menopause",
+        options=YES_NO,
+        help="Whether her periods have stopped for good. Needed only if the age is not known.",
+    ),
     Number(
         "biopsies",
         "Breast biopsies",

@@ -54,6 +54,8 @@ class Rule:
     applies: Flags
     text: str | Texts
     """One text for all, or one for each woman."""
+    for_want_of_answer: bool = False
+    """Whether it is a refusal that one more answer would lift."""
 
 
 class RiskModel(Protocol):

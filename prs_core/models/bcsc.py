@@ -127,7 +127,7 @@ class Bcsc:
         yield from eligibility.general_population(women)
         yield from eligibility.sound_answers(women, self.card.inputs)
         yield Rule(Kind.REFUSAL, women.has("implants", "yes"), "Does not apply with implants.")
-        yield Rule(Kind.REFUSAL, women.unknown("density"), "Needs her breast density.")
+        yield eligibility.needs(women.unknown("density"), "her breast density")
         yield Rule(Kind.CAUTION, population.outside_us(women), "Uses US rates.")
         yield Rule(
             Kind.ASSUMPTION,

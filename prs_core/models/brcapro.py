@@ -140,6 +140,11 @@ class Brcapro:
         yield eligibility.ages(women, future.FIRST_AGE, OLDEST, whole_years=True)
         yield from eligibility.no_past_disease(women)
         yield _other_gene(women)
+        yield Rule(
+            Kind.CAUTION,
+            women.family_unknown & ~women.is_carrier,
+            "Knows nothing of her mother, sisters or daughters, and cannot rule out a raised risk.",
+        )
         yield Rule(Kind.CAUTION, population.outside_us(women), "Uses US rates.")
 
     def risk(self, women: Women, end_ages: Floats) -> Floats:

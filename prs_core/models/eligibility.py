@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
-from prs_core.arrays import Texts
+from prs_core.arrays import Flags, Texts
 from prs_core.fields import Number, patient
 from prs_core.models.base import Kind, Rule
 from prs_core.models.women import Women
@@ -11,6 +11,11 @@ from prs_core.models.women import Women
 def each(kind: Kind, texts: Texts) -> Rule:
     """A rule for every woman who has a text."""
     return Rule(kind, texts.astype(bool), texts)
+
+
+def needs(lacking: Flags, what: str) -> Rule:
+    """Refuse women for want of an answer."""
+    return Rule(Kind.REFUSAL, lacking, f"Needs {what}.", for_want_of_answer=True)
 
 
 def ages(women: Women, youngest: int, oldest: int, *, whole_years: bool = False) -> Rule:
@@ -60,6 +65,6 @@ def general_population(women: Women) -> Iterator[Rule]:
 def any_model(women: Women) -> Iterator[Rule]:
     """The rules that hold whatever the model."""
     yield from sound_answers(women, ("age", *patient.ELIGIBILITY))
-    yield Rule(Kind.REFUSAL, women.unknown("age"), "Needs her age.")
+    yield needs(women.unknown("age"), "her age")
     yield Rule(Kind.REFUSAL, women.families.man, "For women only.")
     yield each(Kind.CAUTION, women.families.alert)

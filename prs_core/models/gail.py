@@ -168,10 +168,9 @@ class Gail:
         # The model for Black women does not read the age at first birth.
         for rule in eligibility.sound_answers(women, ["first_birth_age", "births"]):
             yield replace(rule, applies=rule.applies & ~black)
-        yield Rule(
-            Kind.REFUSAL,
+        yield eligibility.needs(
             women.had_finding & np.isnan(biopsies),
-            "Needs the number of biopsies, since a finding is given.",
+            "the number of biopsies, since a finding is given",
         )
         for applies, text in (
             (

@@ -35,11 +35,14 @@ def mortality() -> Floats:
     return _yearly("competing_mortality_per_100k")
 
 
+_PLACES = {key: place for place, key in enumerate(KEYS)}
+_BY_RACE = {name: _PLACES[groups.population] for name, groups in race.GROUPS.items()}
+
+
 def of(women: Women) -> Integers:
     """Each woman's place in `KEYS`: her stated population, else the US one of her race."""
-    by_race = {name: KEYS.index(groups.population) for name, groups in race.GROUPS.items()}
-    stated = women.lookup("population", {key: place for place, key in enumerate(KEYS)}, -1)
-    default = women.lookup("race", by_race, KEYS.index(race.UNKNOWN.population))
+    stated = women.lookup("population", _PLACES, -1)
+    default = women.lookup("race", _BY_RACE, _PLACES[race.UNKNOWN.population])
     return np.where(stated >= 0, stated, default)
 
 

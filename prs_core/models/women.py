@@ -128,6 +128,9 @@ class Women:
         births, first = columns["births"], columns["first_birth_age"]
         columns["births"] = np.where(np.isnan(births) & (first == NEVER), 0, births)
         columns["first_birth_age"] = np.where(np.isnan(first) & (births == 0), NEVER, first)
+        not_yet = columns["postmenopausal"] == patient.choice("postmenopausal").values.index("no")
+        menopause = columns["menopause_age"]
+        columns["menopause_age"] = np.where(np.isnan(menopause) & not_yet, NEVER, menopause)
         return replace(self, _columns=columns, rejected=tuple(rejected))
 
     def with_polygenic(self, polygenic: Polygenic) -> "Women":
@@ -145,6 +148,11 @@ class Women:
         )
 
     @property
+    def family_unknown(self) -> Flags:
+        """Whose pedigree says nothing of her mother, sisters or daughters, as after adoption."""
+        return self.families.present & self.unknown("first_degree_relatives")
+
+    @property
     def had_finding(self) -> Flags:
         """Whose biopsy finding shows that there was a biopsy; "no atypia" alone does not."""
         return ~self.unknown("biopsy_result") & ~self.has("biopsy_result", "no_atypia")
@@ -153,6 +161,11 @@ class Women:
     def is_carrier(self) -> Flags:
         """Who is known to carry a pathogenic variant, in any gene."""
         return ~self.unknown("pathogenic_variant") & ~self.has("pathogenic_variant", "no")
+
+    @property
+    def past_menopause(self) -> Flags:
+        """Who is known to be past menopause, at a known age or not."""
+        return (self.number("menopause_age") < NEVER) | self.has("postmenopausal", "yes")
 
     @property
     def on_hormones(self) -> Flags:
@@ -176,6 +189,13 @@ class Women:
             "births",
             (births > 0) & (first == NEVER) | (births == 0) & (first < NEVER),
             "The number of live births and the age at first birth contradict each other.",
+        )
+        menopause = self.number("menopause_age")
+        yield Problem(
+            "menopause_age",
+            self.has("postmenopausal", "yes") & (menopause == NEVER)
+            | self.has("postmenopausal", "no") & (menopause < NEVER),
+            "“Past menopause” and the age at menopause contradict each other.",
         )
         yield Problem(
             "biopsy_result",

@@ -95,7 +95,7 @@ def limits(families: Families, related: Flags) -> Texts:
     ):
         _name(texts, families, related & chosen, sentence)
     unstated = families.count(people.ancestry > 0) == 0
-    add_sentence(texts, unstated, "Ancestry not stated: counted as not Ashkenazi.")
+    add_sentence(texts, unstated, "Ashkenazi descent not stated: counted as none.")
     return texts
 
 

@@ -71,13 +71,14 @@ def _lacking(characters: list[str]) -> list[str]:
 def _patient_page(results: VisitResults) -> dict[str, Any]:
     page: dict[str, Any] = {
         "first": sentences.warnings(results),
+        "family": sentences.carrier_chance(results),
         "score": sentences.score_rank(results),
         "topics": sentences.topics(results),
         "limits": sentences.LIMITS,
     }
     shown = results.explained
     if shown is None or shown.curve is None:
-        return page | {"sentence": sentences.NO_FIGURE, "figures": None, "limits": ()}
+        return page | {"sentence": sentences.no_figure(results), "figures": None, "limits": ()}
     risk = shown.risks["5y"]
     return page | {
         "sentence": f"{sentences.frequency('5y', risk)} {sentences.average(risk)}",
@@ -101,14 +102,16 @@ def _models(results: VisitResults) -> dict[str, Any]:
         "alerts": results.alerts,
         "headline": verdict.headline,
         "details": [*verdict.sides, *verdict.unsettled, *verdict.reasons],
+        "findings": rows.key_findings(results),
         "rows": rows.model_rows(results),
+        "ranged": any(r.risks["5y"].score_range for r in results.assessment.numbered),
         "bars": [_bar(result, threshold) for result in results.assessment.numbered],
         "threshold": threshold,
         "threshold_text": threshold_percent(threshold),
         "refusals": rows.refusals(results),
         "caveats": rows.caveats(results),
         "explained": shown.card.label if shown else "",
-        "drivers": rows.driver_rows(results, every=False),
+        "drivers": rows.driver_rows(results),
         "drivers_key": rows.DRIVERS_KEY,
         "questions": rows.question_rows(shown, threshold) if shown else [],
     }
@@ -142,23 +145,13 @@ def _family(results: VisitResults) -> dict[str, Any] | None:
     return {"svg": pedigree_svg(family.pedigree), "lines": [line for line in lines if line]}
 
 
-def _not_judged(findings: tuple[guidelines.Finding, ...], decision: str) -> list[str]:
-    """A sentence for each reason, in place of a row for each rule."""
-    bodies: dict[str, dict[str, None]] = {}
-    for finding in findings:
-        if finding.rule.decision == decision and finding.status is guidelines.Status.NOT_JUDGED:
-            bodies.setdefault(finding.basis, {})[finding.rule.body] = None
-    return [f"Not judged ({', '.join(names)}). {basis}" for basis, names in bodies.items()]
-
-
 def _guidelines(results: VisitResults) -> dict[str, Any]:
     assessment, findings, shown = results.assessment, results.findings, results.explained
-    judged = tuple(f for f in findings if f.status is not guidelines.Status.NOT_JUDGED)
     decisions = [
         {
             "title": title,
-            "rows": rows.finding_rows(judged, decision),
-            "notes": _not_judged(findings, decision)
+            "rows": rows.finding_rows(findings, decision),
+            "notes": rows.not_judged(findings, decision)
             + guidelines.notes(assessment, findings, decision),
         }
         for decision, title in guidelines.DECISIONS.items()

@@ -3,15 +3,24 @@
 from collections import defaultdict
 
 from prs_core import __version__
-from prs_core.assessment.guidelines import Finding, Status
+from prs_core.assessment.guidelines import DECISIONS, Finding, Status
 from prs_core.assessment.medication import DrugEffect
 from prs_core.assessment.relatives import FamilyReview
 from prs_core.assessment.results import ModelResult, Risk, Span
 from prs_core.assessment.verdict import ignored
 from prs_core.fields import patient
 from prs_core.models import population
+from prs_core.scores.describe import range_text
 from prs_core.visit.results import VisitResults
-from prs_core.wording import NO_NUMBER, listing, per_thousand, percent, threshold_percent
+from prs_core.wording import (
+    NO_NUMBER,
+    capital,
+    listing,
+    per_thousand,
+    percent,
+    percentile_text,
+    threshold_percent,
+)
 
 Row = dict[str, str]
 
@@ -37,6 +46,23 @@ def risk_text(risk: Risk | None, beside: tuple[float, ...] = ()) -> str:
         return NO_NUMBER
     extra = f" ({span_text(risk.score_range, beside)})" if risk.score_range else ""
     return percent(risk.value, beside=beside) + extra
+
+
+def key_findings(results: VisitResults) -> list[tuple[str, str]]:
+    """What besides the 5-year risk may decide her care, as labels with their values."""
+    findings, genetics = [], results.visit.genetics
+    woman = results.assessment.woman
+    if genetics and genetics.shown.percentile is not None:
+        span = range_text(genetics)
+        rank = f"{capital(percentile_text(genetics.shown.percentile))} percentile"
+        findings.append(("Polygenic score", rank + f" ({span})" * bool(span)))
+    # With no family to go on, the chance is merely the population's.
+    informed = (woman.families.present & ~woman.family_unknown & ~woman.is_carrier)[0]
+    if informed or "testing" in results.decisions_met:
+        findings.append(("Chance of a BRCA1/2 variant", carrier_chance(results)))
+    if met := [title for key, title in DECISIONS.items() if key in results.decisions_met]:
+        findings.append((f"{results.visit.guidelines} guideline rules met", "; ".join(met)))
+    return findings
 
 
 def model_rows(results: VisitResults) -> list[Row]:
@@ -89,22 +115,26 @@ def inputs(results: VisitResults) -> list[tuple[str, str]]:
     woman = results.assessment.woman
     history, rows = woman.history(0), []
     for field in patient.HISTORY:
+        if field.name == "postmenopausal":  # told with the age
+            continue
         text = patient.answer_text(field.name, history.get(field.name))
         if field.name == "population":
             text = patient.answer_text(field.name, population.KEYS[population.of(woman)[0]])
+        elif field.name == "menopause_age" and field.name not in history:
+            text = "Past menopause, age unknown" if woman.past_menopause[0] else text
         elif field.name == "biopsy_result" and history.get("biopsies") == 0:
             text = "No biopsy"
         elif field.name == "first_degree_relatives" and woman.families.present[0]:
-            text += " (from the pedigree)"
+            text += " (from the pedigree)" * (field.name in history)
         rows.append((field.label, text))
     return rows
 
 
-def driver_rows(results: VisitResults, *, every: bool = True) -> list[Row]:
+def driver_rows(results: VisitResults) -> list[Row]:
     """Each known fact's effect on her 5-year risk under each model, the strongest first.
 
-    A model "+ PRS" is left out, since its column would repeat two others. Without `every`, so
-    is a fact that changes no model's risk.
+    A model "+ PRS" is left out, since its column would repeat two others. So is a fact
+    that changes no model's risk.
     """
     models = [result for result in results.assessment.numbered if not result.card.adds_to]
     drivers = sorted((d for r in models for d in r.drivers), key=lambda driver: -driver.strength)
@@ -119,7 +149,7 @@ def driver_rows(results: VisitResults, *, every: bool = True) -> list[Row]:
         {"Factor": f"{topic}: {driver.answer}", "Against": driver.compared_with}
         | {result.card.label.replace("+", " + "): effect(result, topic) for result in models}
         for topic, driver in {driver.topic: driver for driver in drivers}.items()
-        if every or any(d.strength > 0.005 for d in drivers if d.topic == topic)
+        if any(d.strength > 0.005 for d in drivers if d.topic == topic)
     ]
 
 
@@ -143,8 +173,12 @@ def question_rows(result: ModelResult, threshold: float) -> list[Row]:
 
 
 def finding_rows(findings: tuple[Finding, ...], decision: str) -> list[Row]:
-    """One decision's guideline rules, those that she meets first."""
-    chosen = [finding for finding in findings if finding.rule.decision == decision]
+    """One decision's guideline rules that were judged, those that she meets first."""
+    chosen = [
+        finding
+        for finding in findings
+        if finding.rule.decision == decision and finding.status is not Status.NOT_JUDGED
+    ]
     chosen.sort(key=lambda finding: list(Status).index(finding.status))
     return [
         {
@@ -155,6 +189,15 @@ def finding_rows(findings: tuple[Finding, ...], decision: str) -> list[Row]:
         }
         for finding in chosen
     ]
+
+
+def not_judged(findings: tuple[Finding, ...], decision: str) -> list[str]:
+    """A sentence for each reason, in place of a row for each rule."""
+    bodies: dict[str, dict[str, None]] = {}
+    for finding in findings:
+        if finding.rule.decision == decision and finding.status is Status.NOT_JUDGED:
+            bodies.setdefault(finding.basis, {})[finding.rule.body] = None
+    return [f"Not judged ({', '.join(names)}). {basis}" for basis, names in bodies.items()]
 
 
 def drug_rows(effects: list[DrugEffect]) -> list[Row]:

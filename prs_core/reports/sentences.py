@@ -1,6 +1,6 @@
 """A risk in the patient's words: the outcome, the period, and always out of 1,000 women."""
 
-from prs_core.assessment.guidelines import DECISIONS, Status
+from prs_core.assessment.guidelines import DECISIONS
 from prs_core.assessment.results import ModelResult, Risk, Side
 from prs_core.assessment.verdict import ignored
 from prs_core.fields import patient
@@ -9,17 +9,29 @@ from prs_core.visit.results import VisitResults
 from prs_core.wording import listing, per_thousand
 
 HORIZON_LABELS = {"5y": "Next 5 years", "10y": "Next 10 years", "to_80": "By age 80"}
-NO_FIGURE = (
-    "The models in this program were not made for someone with your age or history, so they give "
-    "no figure for you. That does not mean that your risk is low. Your counselor can explain "
-    "what applies to you."
-)
+_OUTSIDE_THE_MODELS = {
+    ("breast_cancer", "yes"): "breast cancer",
+    ("dcis", "yes"): "DCIS (ductal carcinoma in situ)",
+    ("biopsy_result", "lcis"): "LCIS (lobular carcinoma in situ)",
+    ("chest_radiation", "yes"): "radiation therapy to the chest",
+}
 LIMITS = (
     "These figures describe groups of women like you. They cannot say whether you yourself will "
     "get breast cancer.",
     "A lower figure is no reason to skip screening, or to wait if you notice a change in a breast.",
     "Your risk changes as you age and as your family's history changes.",
 )
+
+
+def no_figure(results: VisitResults) -> str:
+    """Why she is shown no risk."""
+    woman = results.assessment.woman
+    had = [what for (name, value), what in _OUTSIDE_THE_MODELS.items() if woman.has(name, value)[0]]
+    whom = f"women who have had {listing(had)}" if had else "someone with your age or history"
+    return (
+        f"The models in this program were not made for {whom}, so they give no figure for you. "
+        "That does not mean that your risk is low. Your counselor can explain what applies to you."
+    )
 
 
 def count_of(risk: float) -> str:
@@ -56,6 +68,13 @@ def how_sure(results: VisitResults, shown: ModelResult, horizon: str) -> list[st
     notable = {d.topic for r in results.assessment.numbered for d in r.drivers if d.notable}
     if matters := [topic.lower() for topic in left_out if topic in notable]:
         sentences[0] += f" It does not count your {listing(matters, 'or')}."
+    for scored in results.assessment.numbered:
+        if scored.card.adds_to == shown.card.key:
+            count = count_of(scored.risks[horizon].value)
+            sentences.append(
+                f"With your polygenic score added it would be {count} of 1,000. That combination "
+                "has not been validated."
+            )
     others = [r.risks[horizon].value for r in results.assessment.numbered if horizon in r.risks]
     if per_thousand(min(others)) != per_thousand(max(others)):
         sentences.append(
@@ -95,9 +114,11 @@ def warnings(results: VisitResults) -> list[str]:
         and "biopsy_result" not in shown.card.inputs
     ):
         causes.append("it does not count the atypical cells found in your biopsy")
-    return sentences + [f"The figure below may be too low, because {listing(causes)}."] * bool(
-        causes
-    )
+    if causes:
+        sentences.append(f"The figure below may be too low, because {listing(causes)}.")
+    elif results.verdict.kind == "disagree" and shown.side(results.visit.threshold) is Side.BELOW:
+        sentences.append("Some other models give you a higher figure than the one below.")
+    return sentences
 
 
 def _between(low: float, high: float) -> str:
@@ -133,6 +154,17 @@ def _inherited_variant(results: VisitResults) -> list[str]:
     return []
 
 
+def carrier_chance(results: VisitResults) -> list[str]:
+    """Her chance of a BRCA1/2 variant, where it is high enough to meet a rule for testing."""
+    if "testing" not in results.decisions_met:
+        return []
+    chance = float(results.assessment.woman.families.p_carrier[0])
+    return [
+        f"Of 1,000 women with a family history like yours, {count_of(chance)} carry an inherited "
+        "variant in the gene BRCA1 or BRCA2. A gene test can show whether you do."
+    ]
+
+
 def score_rank(results: VisitResults) -> list[str]:
     """Her percentile, never without saying that it is not a risk."""
     genetics = results.visit.genetics
@@ -159,8 +191,7 @@ def _whole_rank(percentile: float) -> int:
 
 def topics(results: VisitResults) -> list[str]:
     """The decisions for which she meets some guideline rule, and any question left to settle."""
-    met = {f.rule.decision for f in results.findings if f.status is Status.MET}
-    woman = results.assessment.woman
+    met, woman = results.decisions_met, results.assessment.woman
     # These call for the question whatever any model says, and no model may be there to say it.
     if (woman.is_carrier | woman.has("chest_radiation", "yes"))[0]:
         met.add("screening")

@@ -77,6 +77,10 @@
   == How sure is this?
   #list(..patient.figures.how_sure)
 ]
+#if patient.family.len() > 0 [
+  == Your family history
+  #patient.family.join(" ")
+]
 #if patient.score.len() > 0 [
   == Your polygenic score
   #patient.score.join(" ")
@@ -99,6 +103,7 @@
   #text(11.5pt, strong(models.headline))
   #if models.details.len() > 0 { list(..models.details) }
 ]
+#models.findings.map(((label, value)) => [#label: *#value*]).join([ · ])
 
 #if models.rows.len() > 0 [
   == Risk of invasive breast cancer, from age #report.age
@@ -124,7 +129,8 @@
       )).flatten(),
     ))
     #small[Bars: 5-year risk. Diamonds: the average woman of her age and group. Dashed line:
-      #models.threshold_text. A range in brackets is the 95% range from the score's unread variants.]
+      #models.threshold_text.
+      #if models.ranged [A range in brackets is the 95% range from the score's unread variants.]]
   ]
   #rows(models.rows, columns: (1.2fr, 1.2fr, 0.6fr, 1fr, 1.2fr, 1.2fr))
 ]

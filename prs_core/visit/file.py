@@ -19,13 +19,13 @@ from prs_core.sources import Source, decode, name_of, read_bytes
 from prs_core.visit.record import Visit
 
 FORMAT = "breast-risk visit"
-VERSION = 1
+VERSION = 2
 LIMIT_MB = 5
 _NEVER_AS_SAVED = "none"
 
 
 class _Saved(pydantic.BaseModel):
-    """Format version 1. Changing it, or a class inside it, needs a version and a migration."""
+    """The format. Changing it, or a class inside it, needs a version and a migration."""
 
     model_config = pydantic.ConfigDict(extra="forbid", strict=True, allow_inf_nan=False)
 
@@ -36,6 +36,8 @@ class _Saved(pydantic.BaseModel):
     """Random, so that nobody can work out the address of the download from its content."""
     label: str
     assessed_on: datetime.date
+    ages_on: datetime.date | None = None
+    """From version 2."""
     synthetic: bool
     history: dict[str, float | str]
     pedigree: Pedigree | None

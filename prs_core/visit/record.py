@@ -14,6 +14,9 @@ if TYPE_CHECKING:
     from prs_core.scores.person import PersonGenetics
 
 
+_DAYS_IN_YEAR = 365.25
+
+
 @dataclass(frozen=True, kw_only=True)
 class Visit:
     """Change one with `dataclasses.replace`."""
@@ -21,7 +24,9 @@ class Visit:
     label: str = ""
     """Whatever the counselor calls her. It stands on screens and documents, and in no file name."""
     assessed_on: datetime.date = field(default_factory=datetime.date.today)
-    """The day on which her ages were true."""
+    """The day on which what is known of her last changed."""
+    ages_on: datetime.date | None = None
+    """The day for which the ages hold, if it is not `assessed_on`."""
     synthetic: bool = False
     history: Mapping[str, float | str] = field(default_factory=dict)
     """Her known answers, by field name."""
@@ -38,13 +43,28 @@ class Visit:
         return not (self.label or self.history or self.pedigree or self.genetics)
 
     def years_until(self, day: datetime.date) -> int:
-        """The nearest whole number of years from the assessment to `day`; never negative."""
-        return max(round((day - self.assessed_on).days / 365.25), 0)
+        """The nearest whole number of years by which the ages lag on `day`; never negative."""
+        return max(round((day - (self.ages_on or self.assessed_on)).days / _DAYS_IN_YEAR), 0)
+
+    def dated(self, day: datetime.date) -> Visit:
+        """The visit as assessed on `day`, with the ages as they were."""
+        if day == self.assessed_on:
+            return self
+        return replace(self, assessed_on=day, ages_on=self.ages_on or self.assessed_on)
 
     def brought_up_to(self, day: datetime.date) -> Visit:
-        """The visit as of `day`: she and her living relatives are that many years older."""
+        """The visit as of `day`: she and her living relatives are that many years older.
+
+        `ages_on` moves by the same whole years, so the rounding never adds up over updates.
+        """
         years, history = self.years_until(day), dict(self.history)
         if "age" in history:
             history["age"] = float(history["age"]) + years
-        pedigree = self.pedigree and self.pedigree.older_by(years)
-        return replace(self, assessed_on=day, history=history, pedigree=pedigree)
+        passed = datetime.timedelta(days=round(years * _DAYS_IN_YEAR))
+        return replace(
+            self,
+            assessed_on=day,
+            ages_on=(self.ages_on or self.assessed_on) + passed,
+            history=history,
+            pedigree=self.pedigree and self.pedigree.older_by(years),
+        )

@@ -3,16 +3,16 @@
 from dataclasses import dataclass
 from functools import cached_property
 
+import numpy as np
+
 from prs_core.assessment import guidelines
 from prs_core.assessment.concordance import checked_threshold
-from prs_core.assessment.family import with_families
 from prs_core.assessment.patient import PatientAssessment, assess_patient
-from prs_core.assessment.relatives import FamilyReview, review_family
+from prs_core.assessment.relatives import FamilyReview, joined_review
 from prs_core.assessment.results import ModelResult
 from prs_core.assessment.verdict import Verdict, verdict
 from prs_core.errors import VisitError
 from prs_core.models.women import Women
-from prs_core.pedigree.columns import Families
 from prs_core.visit.record import Visit
 
 
@@ -37,6 +37,11 @@ class VisitResults:
         return guidelines.findings(self.assessment, self.visit.guidelines)
 
     @property
+    def decisions_met(self) -> set[str]:
+        """The keys of `guidelines.DECISIONS` for which she meets some rule."""
+        return {f.rule.decision for f in self.findings if f.status is guidelines.Status.MET}
+
+    @property
     def alerts(self) -> list[str]:
         """What must be seen before any number."""
         woman = self.assessment.woman
@@ -57,7 +62,9 @@ class VisitResults:
             return first
         # Its figure is only a lower bound, which must not reassure her if another is higher.
         floor = first.risks["5y"].value
-        higher = (r for r in numbered if not r.may_be_understated and r.risks["5y"].value > floor)
+        # BRCAPRO is passed over: with no cancers to count, it knows little more than her age.
+        others = (r for r in numbered if "pedigree" not in r.card.needs)
+        higher = (r for r in others if not r.may_be_understated and r.risks["5y"].value > floor)
         return next(higher, first)
 
 
@@ -65,16 +72,15 @@ def _own_variant(woman: Women) -> str:
     if not woman.is_carrier[0]:
         return ""
     gene = str(woman.history(0)["pathogenic_variant"])
+    scored = not np.isnan(woman.polygenic.z[0])
+    no_offset = ", and her polygenic score does not offset it" * scored
     if gene.startswith("BRCA"):
         return (
             f"She carries a pathogenic variant in {gene.replace('+', ' and ')}. Only BRCAPRO "
-            "accounts for it, and her polygenic score does not offset it."
+            f"accounts for it{no_offset}."
         ) + " It needs her pedigree." * (not woman.families.present[0])
     named = "a gene that is not named" if gene in ("yes", "other") else gene
-    return (
-        f"She carries a pathogenic variant in {named}. No model here accounts for it, and her "
-        "polygenic score does not offset it."
-    )
+    return f"She carries a pathogenic variant in {named}. No model here accounts for it{no_offset}."
 
 
 def her_woman(visit: Visit) -> Women:
@@ -89,8 +95,7 @@ def assess_visit(visit: Visit) -> VisitResults:
     if woman.problems:
         raise VisitError("Correct her history first. " + " ".join(p.text for p in woman.problems))
     if visit.pedigree:
-        family = review_family(woman, visit.pedigree)
-        woman = with_families(woman, Families.of({woman.ids[0]: visit.pedigree}))
+        woman, family = joined_review(woman, visit.pedigree)
     if woman.unknown("age")[0]:
         raise VisitError("Her age is needed before any risk can be given.")
     return VisitResults(visit, assess_patient(woman), family)

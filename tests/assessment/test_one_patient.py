@@ -40,7 +40,7 @@ def statuses(assessment, region="US"):
         ({"age": 40, "density": None}, "below", "Both models agree"),
         ({"age": 30}, "below", "Only iCARE-Lit applies"),
         ({"age": 60, "density": "d"}, "disagree", "The models disagree"),
-        ({"dcis": "yes"}, "none", "No model gives her a risk."),
+        ({"dcis": "yes"}, "none", "No model here applies to her."),
     ],
 )
 def test_verdicts(changes, kind, headline):

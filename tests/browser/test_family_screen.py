@@ -57,7 +57,7 @@ def above_threshold(app):
 
 def test_a_family_of_twenty_changes_her_carrier_probability_and_the_models_agreement(app):
     app.go("History").type("Age", 52).type("Age at first period", 13).type("Age at first birth", 26)
-    app.type("Breast biopsies", 0).choose("Breast density", "c: heterogeneously dense").go("Family")
+    app.type("Breast biopsies", 0).pick("Breast density", "c: heterogeneously dense").go("Family")
 
     app.interactions = 0
     for kind, count in COUNTS.items():

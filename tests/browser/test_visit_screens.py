@@ -71,7 +71,7 @@ def test_a_whole_visit(app, server, tmp_path):
     app.click("Enter a patient")
     assert set(app.main.locator("input:not([type=checkbox])").evaluate_all(VALUES)) == {""}
     app.type("Patient label", LABEL).choose("Race and ethnicity", "White, non-Hispanic")
-    app.click("No to all").choose("Breast density", "c: heterogeneously dense")
+    app.click("No to all").pick("Breast density", "c: heterogeneously dense")
     for label, (_, value) in NUMBERS.items():
         app.type(label, value)
     assert "%" not in app.text, "no risk appears while the patient may be watching"

@@ -57,7 +57,7 @@ def test_4_a_refused_model_is_on_neither_side():
     assert results.verdict.headline == "Both models agree: her 5-year risk is at or above 1.67%."
     ineligible = with_score(1, chest_radiation="yes")
     assert (ineligible.assessment.numbered, ineligible.explained) == ([], None)
-    assert ineligible.verdict.unsettled == ("Does not apply after chest radiation.",)
+    assert ineligible.verdict.unsettled[0] == "Does not apply after chest radiation."
 
 
 def test_5_only_brcapro_meets_the_mri_rule_and_lifetime_has_its_ages():

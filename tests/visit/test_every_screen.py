@@ -50,7 +50,9 @@ def test_draws(name):
     for screen, tab in VIEWS:
         shown(app, screen, **{"visit-0-inputs": visit} | ({f"{screen}-tab": tab} if tab else {}))
         assert [each.label for each in app.tabs if each.children] == [tab] * bool(tab)
-        words = " ".join(each.value for each in (*app.markdown, *app.caption, *app.header)).lower()
+        words = " ".join(each.value for each in (*app.markdown, *app.caption, *app.header))
+        tables = [each.proto.body for each in app.get("html") if "<table" in each.proto.body]
+        words = " ".join([words, *tables]).lower()
         assert not any(banned in words for banned in (" nan", "low risk", "normal"))
         for chart in app.get("plotly_chart"):
             assert go.Figure(json.loads(chart.proto.spec)).data

@@ -72,7 +72,7 @@ def test_the_file_names_only_a_few_variants_and_differs_each_time():
 @pytest.mark.parametrize(
     ("old", "new", "message"),
     [
-        (b'"version": 1', b'"version": 2', "newer release"),
+        (b'"version": 1', b'"version": 99', "newer release"),
         (b'"breast-risk visit"', b'"other"', "not a saved visit"),
         (b'"age": 38.0', b'"age": "38"', "age must be a number"),
         (b'"age": 38.0', b'"age": NaN', "damaged at “history.age"),
@@ -121,6 +121,24 @@ def test_a_year_later_the_living_are_a_year_older():
     assert (later.history["age"], later.history["first_birth_age"]) == (39, 32)
     assert later.pedigree["sister"].age == visit.pedigree["sister"].age + 1
     assert later.pedigree["his_mother"] == visit.pedigree["his_mother"]
+
+
+def test_version_2_keeps_the_day_of_the_ages():
+    visit = read_visit(KEPT / "version-2.json")
+    assert (visit.assessed_on.isoformat(), visit.ages_on.isoformat()) == (
+        "2027-01-02",
+        "2027-05-01",
+    )
+    assert (visit.history["age"], visit.history["postmenopausal"]) == (57, "yes")
+
+
+@given(st.lists(st.integers(1, 800), max_size=20))
+def test_ages_do_not_drift_however_often_they_are_updated(gaps):
+    visit = Visit(history={"age": 40.0})
+    for days in gaps:
+        later = visit.brought_up_to(visit.assessed_on + datetime.timedelta(days=days))
+        visit = reopened(visit_bytes(later))
+    assert visit.history["age"] == pytest.approx(40 + sum(gaps) / 365.25, abs=0.52)
 
 
 def test_each_example_tells_its_story():

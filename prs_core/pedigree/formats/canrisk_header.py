@@ -72,10 +72,7 @@ def patient_answers(header: Mapping[str, str]) -> Answers:
 
 
 def header_of(answers: Mapping[str, float | str | None]) -> dict[str, str]:
-    """The header values for a patient's answers.
-
-    Her score is left out: CanRisk needs its share of BOADICEA's polygenic variance too.
-    """
+    """The header values for a patient's answers."""
     header = {
         name: f"{value:g}"
         for name, field in _NUMBERS.items()

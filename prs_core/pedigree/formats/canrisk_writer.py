@@ -21,6 +21,7 @@ from prs_core.pedigree.family import (
 )
 from prs_core.pedigree.formats.canrisk import MARKER_CODES, TESTS, TITLES, VERSION_GENES
 from prs_core.pedigree.formats.canrisk_header import header_lines, header_of
+from prs_core.wording import listing
 
 _GENES = VERSION_GENES["4"]
 _TWIN_MARKS = "123456789A"
@@ -43,12 +44,15 @@ def canrisk_bytes(families: Families) -> bytes:
 
 
 def visit_canrisk(
-    pedigree: Pedigree, answers: Mapping[str, float | str | None], year: int
+    pedigree: Pedigree,
+    answers: Mapping[str, float | str | None],
+    year: int,
+    score: tuple[float, float] | None = None,
 ) -> bytes:
     """One patient's family, with her answers by field name in the header.
 
     CanRisk leaves out anyone with no year of birth, so a living person who has none gets `year`
-    less their age.
+    less their age. `score` is her polygenic score's alpha and z.
     """
     people = tuple(
         replace(person, birth_year=year - person.age)
@@ -57,7 +61,10 @@ def visit_canrisk(
         for person in pedigree.people
     )
     families = Families.of({"family": replace(pedigree, people=people)})
-    return canrisk_bytes(replace(families, headers=(header_of(answers),)))
+    header = header_of(answers)
+    if score:
+        header["prs_bc"] = f"alpha={score[0]:g},zscore={score[1]:.3f}"
+    return canrisk_bytes(replace(families, headers=(header,)))
 
 
 def canrisk_losses(pedigree: Pedigree) -> list[str]:
@@ -71,15 +78,15 @@ def canrisk_losses(pedigree: Pedigree) -> list[str]:
             for test in person.tests
             if test.gene not in _GENES or test.result == "uncertain"
         ]
-        if person.dead and person.birth_year is None:
-            lost.append("no year of birth, without which CanRisk may leave the person out")
         if lost:
             losses.append(f"{labels[person.id]}: {', '.join(lost)}")
+    if undated := [labels[p.id] for p in pedigree.people if p.dead and p.birth_year is None]:
+        losses.append(f"perhaps those who have died and have no year of birth: {listing(undated)}")
     ancestries = {person.ancestry for person in pedigree.people}
     if "italian" in ancestries or {"ashkenazi", "non_ashkenazi"} <= ancestries:
         losses.append("ancestry, other than whether the whole family is Ashkenazi")
     if len(pedigree.people) > _MOST_PEOPLE:
-        losses.append(f"CanRisk takes at most {_MOST_PEOPLE} people")
+        losses.append(f"anyone beyond CanRisk's limit of {_MOST_PEOPLE} people")
     return losses
 
 
