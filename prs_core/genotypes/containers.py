@@ -27,6 +27,7 @@ LINE_LIMIT = 64_000_000
 ZIP_ENTRIES_LIMIT = 10_000
 
 _GZIP = b"\x1f\x8b"
+PACKED_ENDINGS = (".gz", ".bgz", ".zst")
 _BGZF_END = bytes.fromhex("1f8b08040000000000ff0600424302001b0003000000000000000000")
 _COUNT_LINES_FROM_RATIO = 20
 _CHUNK = 1 << 21
@@ -39,6 +40,10 @@ _UNPACKING_ERRORS: tuple[Any, ...] = (
     zlib.error,
     isal_zlib.error,
 )
+
+# Freeing one large block makes glibc reuse memory for each chunk's arrays. Otherwise it maps them
+# afresh, and page faults take a quarter of the time.
+bytes(12 * _CHUNK)
 
 
 def damaged(name: str, why: str) -> GenotypeError:
@@ -64,7 +69,8 @@ class Member:
 
     @property
     def _unpacked_name(self) -> PurePosixPath:
-        return PurePosixPath(self.name.removesuffix(".gz").removesuffix(".bgz"))
+        name = PurePosixPath(self.name)
+        return name.with_suffix("") if name.suffix.lower() in PACKED_ENDINGS else name
 
     @property
     def stem(self) -> str:
@@ -103,8 +109,7 @@ class Member:
                 stream.seek(0)
                 first = stream.read(len(_BGZF_END))
                 stream.seek(0)
-                content = igzip.IGzipFile(fileobj=stream) if first[:2] == _GZIP else stream
-                name, unpacked, lines = self.name, 0, 0
+                content, name, unpacked, lines = self._unpacking(stream, first), self.name, 0, 0
                 while block := content.read(size or _CHUNK):
                     unpacked, packed = unpacked + len(block), outer.tell() - start
                     if unpacked > _COUNT_LINES_FROM_RATIO * packed:
@@ -119,6 +124,14 @@ class Member:
                         raise damaged(self.name, "its last compressed block is missing")
             except _UNPACKING_ERRORS:
                 raise damaged(self.name, "it cannot be unpacked to the end") from None
+
+    def _unpacking(self, stream: IO[bytes], first: bytes) -> Any:
+        # Zstandard need not carry a checksum, so it is not trusted with genotypes.
+        if self.name.endswith(".pvar.zst"):
+            import pyarrow as pa
+
+            return pa.CompressedInputStream(stream, "zstd")
+        return igzip.IGzipFile(fileobj=stream) if first[:2] == _GZIP else stream
 
     def content(self) -> bytes:
         """The whole content, for the formats that cannot be read as a stream."""
@@ -202,9 +215,6 @@ class Lines:
         """Once all is read: the last line had no line break, as when a download stops."""
         if is_utf16(member.head()):
             member = Member(Upload(self.name, decode(member.content()).encode()))
-        # Freeing one large block makes glibc reuse memory for each chunk's arrays. Otherwise it
-        # maps them afresh, and page faults take a quarter of the time.
-        bytes(12 * _CHUNK)
         self._chunks = self._split(member.blocks(progress))
         self._ahead = next(self._chunks, b"").removeprefix(b"\xef\xbb\xbf")
         self._at = 0

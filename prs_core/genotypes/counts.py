@@ -18,6 +18,7 @@ Matrix = NDArray[Any]
 MISSING = 255
 HELD_IN_MEMORY = 256_000_000
 """Bytes of decoded genotypes per file. More than this waits in an unnamed temporary file."""
+_JOINED = 1 << 23
 
 
 class Counts(Protocol):
@@ -74,7 +75,16 @@ def factorised(keys: Integers) -> tuple[list[int], Integers]:
     """The distinct keys, and each key's place among them. Quicker than `np.unique` for few."""
     ordered = np.sort(keys)
     distinct = ordered[run_starts(ordered)]
+    places, numbers = np.empty(1 << 16, np.int64), np.arange(len(distinct))
+    places[_hashed(distinct)] = numbers
+    if (places[_hashed(distinct)] == numbers).all():
+        return distinct.tolist(), places.take(_hashed(keys))
     return distinct.tolist(), distinct.searchsorted(keys)
+
+
+def _hashed(keys: Integers) -> Integers:
+    """Sixteen bits that depend on all of a key's (Knuth's multiplicative hash)."""
+    return (keys.astype(np.uint64, copy=False) * 0x9E3779B97F4A7C15 >> 48).view(np.int64)
 
 
 class Store:
@@ -97,11 +107,17 @@ class Store:
 
     def add(self, counts: Matrix) -> int:
         """Append rows, and return the number of the first."""
+        first, last = self._first_rows[-1], self._blocks[-1] if self._blocks else None
         self._held += counts.nbytes
+        # One woman's genotypes come in many small blocks, which are quicker to read as one.
+        if isinstance(last, np.ndarray) and self._held <= _JOINED and last.dtype == counts.dtype:
+            self._blocks[-1] = np.concatenate([last, counts])
+            self._first_rows[-1] += len(counts)
+            return first
         in_memory = self._held <= HELD_IN_MEMORY or not counts.size
         self._blocks.append(counts if in_memory else self._write(counts))
-        self._first_rows.append(self._first_rows[-1] + len(counts))
-        return self._first_rows[-2]
+        self._first_rows.append(first + len(counts))
+        return first
 
     def _write(self, counts: Matrix) -> tuple[int, tuple[int, ...], np.dtype[Any]]:
         if self._overflow is None:
@@ -121,8 +137,10 @@ class Store:
         return np.memmap(self._overflow, dtype, "r", offset, shape)
 
     def read(self, rows: Integers, people: range) -> Matrix:
-        numbers = np.searchsorted(self._first_rows, rows, side="right") - 1
         columns = slice(people.start, people.stop)
+        if len(self._blocks) == 1:
+            return np.asarray(self._block(0)[rows, columns])
+        numbers = np.searchsorted(self._first_rows, rows, side="right") - 1
         pieces = [
             (places, self._block(number)[rows[places] - self._first_rows[number], columns])
             for number, places in grouped(numbers)

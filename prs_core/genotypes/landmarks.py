@@ -1,13 +1,14 @@
 """Variants that are known in both builds. They show which build a file is in."""
 
 import csv
+from dataclasses import replace
 from functools import cache
 from itertools import repeat
 
 import numpy as np
 
 from prs_core import data
-from prs_core.genotypes.sites import Coordinates, SiteAlleles, Sites
+from prs_core.genotypes.sites import Coordinates, SiteAlleles, Sites, chromosome_of, loci_of
 
 
 @cache
@@ -19,12 +20,12 @@ def columns(name: str) -> dict[str, tuple[str, ...]]:
 
 def table_sites(table: dict[str, tuple[str, ...]], effect: str) -> Sites:
     """From a shipped table whose `ref_allele` and `effect` columns hold in each build it has."""
-    alleles = list(map(cache(SiteAlleles), table[effect], table["ref_allele"], repeat(False)))
-    builds = {
-        build: Coordinates.listed(table["chrom"], table[column], alleles)
-        for build, column in (("GRCh37", "pos_grch37"), ("GRCh38", "pos_grch38"))
-        if column in table
-    }
+    alleles = map(cache(SiteAlleles), table[effect], table["ref_allele"], repeat(False))
+    place = Coordinates.listed(table["chrom"], table["pos_grch37"], alleles)
+    builds = {"GRCh37": place}
+    if "pos_grch38" in table:
+        loci = loci_of(chromosome_of(place.loci), list(map(int, table["pos_grch38"])))
+        builds["GRCh38"] = replace(place, loci=loci)
     return Sites(np.array(table["rsid"], dtype=object), builds)
 
 

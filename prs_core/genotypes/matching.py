@@ -60,13 +60,15 @@ def _by_position(place: Coordinates, first: Integers, last: Integers) -> tuple[I
 
 
 def _at_same_locus(place: Coordinates, lookup: Lookup) -> tuple[Integers, Integers]:
-    ordered = place.loci[place.order]
-    runs = lookup.loci.searchsorted(ordered)
-    starts, lengths = lookup.bounds[runs], lookup.bounds[1:][runs]
-    lengths -= starts
-    lengths *= (lookup.loci[runs] == ordered) & (ordered > 0)
-    ranks, records = expand(starts, lengths)
-    return place.order[ranks], lookup.order[records]
+    ordered = place.loci.take(place.order)
+    runs: Integers = lookup.loci.searchsorted(ordered)
+    found = np.flatnonzero((lookup.loci.take(runs) == ordered) & (ordered > 0))
+    runs, sites = runs.take(found), place.order.take(found)
+    if len(lookup.bounds) - 2 < len(lookup.order):  # some locus has several records
+        starts = lookup.bounds.take(runs)
+        owners, runs = expand(starts, lookup.bounds[1:].take(runs) - starts)
+        sites = sites.take(owners)
+    return sites, lookup.order.take(runs)
 
 
 def _by_name(sites: Sites, records: Records, among: Integers) -> tuple[Integers, Integers]:
@@ -112,6 +114,19 @@ def pair_up(sites: Sites, place: Coordinates, records: Records, *, by_name: bool
     if (site[1:] < site[:-1]).any():
         order = np.argsort(site, kind="stable")
         site, record = site[order], record[order]
+    return _compared(place, records, site, record)
+
+
+def with_indels_compared_again(place: Coordinates, pairs: Pairs, records: Records) -> Pairs:
+    """How an indel fits depends on which allele is the reference's, which `oriented` may find."""
+    some = np.flatnonzero(place.where(is_indel).take(pairs.site))
+    again = _compared(place, records, pairs.site[some], pairs.record[some])
+    fit, allele = pairs.fit.copy(), pairs.allele.copy()
+    fit[some], allele[some] = again.fit, again.allele
+    return pairs._replace(fit=fit, allele=allele)
+
+
+def _compared(place: Coordinates, records: Records, site: Integers, record: Integers) -> Pairs:
     kinds = max(len(records.spellings), 1)
     distinct, which = factorised(place.codes[site] * kinds + records.codes[record])
     compared = [
@@ -168,8 +183,9 @@ class Match:
 
     def dosages(self, sites: Integers, people: range) -> Matrix:
         """Copies of the effect allele, sites by people. Repeats must agree, or are missing."""
-        lengths = self.starts[sites + 1] - self.starts[sites]
-        counts = self.entries(expand(self.starts[sites], lengths)[1], people)
+        starts = self.starts.take(sites)
+        lengths = self.starts[1:].take(sites) - starts
+        counts = self.entries(expand(starts, lengths)[1], people)
         if (lengths == 1).all():
             return counts
         present = np.flatnonzero(lengths)

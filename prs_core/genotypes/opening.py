@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from prs_core.errors import GenotypeError
-from prs_core.genotypes.containers import Member, is_utf16, members
+from prs_core.genotypes.containers import PACKED_ENDINGS, Member, is_utf16, members
 from prs_core.genotypes.formats import FORMATS, Format
 from prs_core.genotypes.records import GenotypeFile
 from prs_core.genotypes.sites import Wanted
@@ -75,7 +75,8 @@ def recognise(sources: Sequence[Source]) -> list[Recognised]:
 
 def paths_read(paths: Sequence[Path]) -> list[Path]:
     """These paths and the companions that go with them, so that no output replaces one."""
-    endings = [*_COMPANION_OF, *_COMPANION_OF.values()]
+    plain = [*_COMPANION_OF, *_COMPANION_OF.values()]
+    endings = [ending + packed for ending in plain for packed in ("", *PACKED_ENDINGS)]
     stems = [stem for path in paths for stem in (path, path.parent / Member(path).stem)]
     return [*paths, *(Path(f"{stem}{ending}") for stem in stems for ending in endings)]
 
@@ -97,8 +98,8 @@ def _main_file(source: Source) -> Source:
     if isinstance(source, Upload):
         return source
     path = Path(source)
-    if path.suffix in _COMPANION_OF:
-        candidates = [path.with_suffix(_COMPANION_OF[path.suffix])]
+    if (member := Member(path)).suffix in _COMPANION_OF:
+        candidates = [path.with_name(member.stem + _COMPANION_OF[member.suffix])]
     else:
         endings = [] if os.path.lexists(path) else _COMPANION_OF.values()
         candidates = [Path(f"{path}{ending}") for ending in endings]
@@ -129,8 +130,8 @@ def _companions(member: Member, form: Format, given: list[Member]) -> tuple[Memb
 def _companion(member: Member, suffix: str, given: list[Member]) -> Member | None:
     """The file of the same name: beside it on disk or in its zip, or else among those given."""
     if member.entry is None and not isinstance(member.source, Upload):
-        for ending in (suffix, f"{suffix}.gz"):
-            if (path := Path(member.source).with_name(member.stem + ending)).is_file():
+        for packed in ("", *PACKED_ENDINGS):
+            if (path := Path(member.source).with_name(member.stem + suffix + packed)).is_file():
                 return Member(path)
     alike = [other for other in given if (other.stem, other.suffix) == (member.stem, suffix)]
     return min(alike, key=lambda other: other.folder != member.folder, default=None)

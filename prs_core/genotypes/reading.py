@@ -9,11 +9,18 @@ import numpy as np
 from prs_core.arrays import Flags, Integers
 from prs_core.errors import GenotypeError, WholeGenomeQuestionError
 from prs_core.genotypes.absence import WholeGenome, absent_chromosomes
-from prs_core.genotypes.alleles import Fit, is_indel
+from prs_core.genotypes.alleles import Fit
 from prs_core.genotypes.containers import damaged
 from prs_core.genotypes.counts import run_starts
 from prs_core.genotypes.dataset import Dataset, same_people
-from prs_core.genotypes.matching import Match, Pairs, oriented, pair_up, settle
+from prs_core.genotypes.matching import (
+    Match,
+    Pairs,
+    oriented,
+    pair_up,
+    settle,
+    with_indels_compared_again,
+)
 from prs_core.genotypes.opening import read_all, recognise
 from prs_core.genotypes.sites import (
     BUILDS,
@@ -230,8 +237,8 @@ def _align(
 ) -> Aligned:
     listed = score.coordinates(build)
     place = oriented(listed, pairs, dataset.records)
-    if place is not listed and any(map(is_indel, place.alleles)):
-        pairs = pair_up(score, place, dataset.records, by_name=build == BY_ID)
+    if place is not listed:
+        pairs = with_indels_compared_again(place, pairs, dataset.records)
     absent, hits = absent_chromosomes(dataset, place.loci), _hits(pairs)
     if len(absent) and any(file.unterminated for file in dataset.files):
         raise damaged(dataset.name, "it stops in mid-line, before its last chromosomes")

@@ -139,7 +139,9 @@ def coded_spellings(spellings: Iterable[Spelling]) -> tuple[Integers, list[Spell
 
 def expand(starts: Integers, lengths: Integers) -> tuple[Integers, Integers]:
     """For ranges given by start and length: each element's range number, and the element."""
-    if lengths.max(initial=0) <= 1:
+    if (lengths == 1).all():
+        return np.arange(len(starts)), starts
+    if lengths.max() <= 1:
         owners = np.flatnonzero(lengths != 0)
         return owners, starts[owners]
     owners = np.repeat(np.arange(len(starts)), lengths)
@@ -194,6 +196,7 @@ class GenotypeFile:
     unterminated: bool = False
     named_after_file: bool = field(default=False, kw_only=True)
     """It holds one person and no sample id."""
+    seems_male: bool = field(default=False, kw_only=True)
 
     def __post_init__(self) -> None:
         if not self.samples:

@@ -21,6 +21,7 @@ _BUILD_NAMES = {
     "GRCh37": re.compile(r"grch37|hg19|b37|hs37|v37|build ?37", re.IGNORECASE),
     "GRCh38": re.compile(r"grch38|hg38|b38|assembly38|build ?38", re.IGNORECASE),
 }
+_SIEVE = 1 << 17
 _RSID = re.compile(r"(?<![a-z])rs\d+", re.IGNORECASE)
 
 
@@ -141,34 +142,24 @@ class Wanted:
         return np.append(loci[loci > 0], np.iinfo(np.int64).max)
 
     @cached_property
-    def _sieve(self) -> Integers:
-        """A bit for each value of a position's low bits: small enough to stay in the cache."""
-        sieve = np.zeros(1 << min(len(self.loci).bit_length() + 7, 24), dtype=bool)
-        sieve[self.loci & (len(sieve) - 1)] = True
-        return np.packbits(sieve, bitorder="little")
-
-    @cached_property
     def _names(self) -> set[str]:
         return {name for sites in self.sites for name in sites.names.tolist()} - {"", "."}
 
-    def perhaps_at(self, positions: Integers) -> Flags:
-        """A quick first test, on any chromosome. It is never wrongly False."""
-        if self.needs_names:
-            return np.ones(len(positions), dtype=bool)
-        bits = self._sieve.take(positions >> 3 & (len(self._sieve) - 1))
-        return (bits >> (positions.astype(np.uint8) & 7) & 1).view(bool)
-
     def at(self, loci: Integers) -> Flags:
         """For each locus, whether a site lies there."""
-        if self.everything:
+        if self.everything or not len(loci):
             return np.ones(len(loci), dtype=bool)
-        found = self.perhaps_at(loci)
+        # A chunk of a sorted file spans few sites, and their low bits rule out most of its loci.
+        first, last = self.loci.searchsorted([loci.min(), loci.max()])
+        near = self.loci[first : last + 1]
+        if len(near) > _SIEVE // 8:
+            return near.take(near.searchsorted(loci)) == loci
+        sieve = np.zeros(_SIEVE, dtype=bool)
+        sieve[near & _SIEVE - 1] = True
+        found = sieve.take(loci & _SIEVE - 1)
         rows = np.flatnonzero(found)
-        if len(likely := loci.take(rows)):
-            # Searching only the stretch that a chunk spans keeps a large score's search short.
-            first, last = self.loci.searchsorted([likely.min(), likely.max()])
-            near = self.loci[first : last + 1]
-            found[rows] = near.take(near.searchsorted(likely)) == likely
+        likely = loci.take(rows)
+        found[rows] = near.take(near.searchsorted(likely)) == likely
         return found
 
     def within(self, first: Integers, last: Integers) -> Flags:

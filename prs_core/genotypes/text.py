@@ -5,6 +5,8 @@ as one integer and worked on with whole-array arithmetic, which is several times
 general CSV parser and needs no compiler.
 """
 
+import re
+
 import numpy as np
 
 from prs_core.arrays import Flags, Floats, Integers
@@ -16,11 +18,22 @@ _EACH_BYTE = 0x0101010101010101
 _HIGH_BITS = 0x80 * _EACH_BYTE
 _FIRST_BYTES = np.array([(1 << 8 * count) - 1 for count in range(9)], dtype=np.uint64)
 _TENTHS = 10.0 ** np.arange(10)
+_LOCUS = re.compile(rb"([^\t\n]{1,5})\t(\d{1,9})\t")
 
 
 def _bits_before(marks: Integers) -> Integers:
     """Eight times the number of bytes before the first one whose high bit is set."""
     return np.bitwise_count((marks - 1) & ~marks) & 0x78
+
+
+def _decimal(digits: Matrix) -> Integers:
+    """In place, the number that each word's eight bytes spell, each being 0 to 9."""
+    # Neighbouring digits are joined into pairs, the pairs into fours, the fours into eight.
+    for lanes, scale, width in (("<u2", 10, 8), ("<u4", 100, 16), ("<u8", 10_000, 32)):
+        joined = digits.view(lanes)
+        joined *= scale << width | 1
+        joined >>= width
+    return digits.view(np.int64)
 
 
 def _windows(data: Matrix, width: int) -> Matrix:
@@ -62,7 +75,9 @@ class Text:
     def lines(self) -> tuple[Integers, Integers]:
         """Where each line starts, and where its line feed is."""
         ends = _rare(self.bytes == LINE_FEED)
-        return np.append(0, ends + 1)[:-1], ends
+        starts = np.zeros_like(ends)
+        np.add(ends[:-1], 1, out=starts[1:])
+        return starts, ends
 
     def has(self, starts: Integers, text: bytes) -> Flags:
         """Whether `text` stands at each offset."""
@@ -78,12 +93,7 @@ class Text:
         digits = self._words[starts] ^ 0x30 * _EACH_BYTE
         bits = _bits_before(((digits + 0x76 * _EACH_BYTE) | digits) & _HIGH_BITS)
         digits <<= 64 - bits
-        # Neighbouring digits are joined into pairs, the pairs into fours, the fours into eight.
-        for lanes, scale, width in (("<u2", 10, 8), ("<u4", 100, 16), ("<u8", 10_000, 32)):
-            joined = digits.view(lanes)
-            joined *= scale << width | 1
-            joined >>= width
-        values = digits.view(np.int64)
+        values = _decimal(digits)
         ends = starts + (bits >> 3)
         if bits.max(initial=0) < 64:
             return values, ends
@@ -174,6 +184,39 @@ class Text:
         differences = self._words[starts] ^ separator * _EACH_BYTE
         zeros = (differences - _EACH_BYTE) & ~differences & _HIGH_BITS
         return starts + (_bits_before(zeros) >> 3)
+
+    def alike_loci(self, starts: Integers) -> Integers | None:
+        """The loci of lines that all begin with one chromosome and as many digits, or else None.
+
+        Most chunks of a sorted genome are such, and need no search for the ends of their fields.
+        """
+        if not len(starts):
+            return None
+        first, final = (_LOCUS.match(self.data, int(starts[line])) for line in (0, -1))
+        if not (first and final and first[1] == final[1] and len(first[2]) == len(final[2])):
+            return None
+        number = chromosome_number(first[1].decode("latin-1"))
+        before, digits = len(first[1]) + 1, len(first[2])
+        pattern, excess, wrong = (
+            np.frombuffer((name + digit * digits + tab).ljust(16, b"\0"), "<u8")
+            for name, digit, tab in (
+                (first[1] + b"\t", b"0", b"\t"),
+                (b"\0" * before, b"\x06", b"\0"),
+                (b"\xff" * before, b"\xf0", b"\xff"),
+            )
+        )
+        heads = _windows(self.bytes, 16)[starts].view(np.uint8).reshape(-1, 16)
+        for half, words in enumerate(heads.view("<u8").T):
+            differences = words ^ pattern[half]
+            if np.bitwise_or.reduce(differences | differences + excess[half]) & wrong[half]:
+                return None
+        at = before + (digits > 8)
+        last = heads[:, at : at + 8].view("<u8")[:, 0] & 0x0F * _EACH_BYTE
+        last <<= 8 * max(8 - digits, 0)
+        positions = _decimal(last)
+        if digits > 8:
+            positions += (heads[:, before] & 0x0F) * np.int64(10**8)
+        return positions | number << 32 if number and positions.all() else None
 
     def chromosomes(self, starts: Integers, ends: Integers) -> Integers:
         """Chromosome numbers. Sorted files change chromosome rarely, so runs are named once."""

@@ -79,17 +79,25 @@ def estimate_shares(counts: Matrix, frequencies: Floats) -> Floats:
     shares = np.full((counts.shape[1], frequencies.shape[1]), np.nan)
     step = max(_CELLS_AT_ONCE // len(counts), 1)
     for start in range(0, len(shares), step):
-        some = np.ascontiguousarray(counts[:, start : start + step].T)
-        known = called(some)
-        enough = np.flatnonzero(np.count_nonzero(known, axis=1) >= MIN_MARKERS)
-        copies, others = (np.where(known, each, 0)[enough] for each in (some, 2 - some))
+        some = _transposed(counts[:, start : start + step])
+        known = called(some).view(np.uint8)
+        enough = np.flatnonzero(known.sum(axis=1, dtype=np.uint16) >= MIN_MARKERS)
+        copies = np.nan_to_num(some * known)[enough]
+        others = 2 * known[enough] - copies
         shares[start + enough] = _newton(copies, others, frequencies.astype(np.float32))
     return shares
 
 
+def _transposed(counts: Matrix) -> Matrix:
+    """A few rows at a time, which stay in the cache: five times as fast as all at once."""
+    turned = np.empty(counts.shape[::-1], counts.dtype)
+    for top in range(0, len(counts), 64):
+        turned[:, top : top + 64] = counts[top : top + 64].T
+    return turned
+
+
 def _newton(copies: Matrix, others: Matrix, f: Matrix) -> Floats:
-    shares = np.full((len(copies), f.shape[1]), 1 / f.shape[1])
-    moving = np.arange(len(copies))
+    shares, moving = _least_squares(copies, others, f), np.arange(len(copies))
     for _ in range(_MAX_STEPS):
         if not len(moving):
             break
@@ -99,6 +107,15 @@ def _newton(copies: Matrix, others: Matrix, f: Matrix) -> Floats:
         if not goes_on.all():
             moving, copies, others = moving[goes_on], copies[goes_on], others[goes_on]
     return shares
+
+
+def _least_squares(copies: Matrix, others: Matrix, f: Matrix) -> Floats:
+    """A start that saves a step or two: one curvature serves everyone."""
+    middle = f.mean(axis=1, keepdims=True)
+    weighted = (f - middle) / (middle * (1 - middle))
+    gradient = copies @ (weighted * (1 - middle)) - others @ (weighted * middle)
+    curvature = np.broadcast_to(2 * weighted.T @ (f - middle), (*gradient.shape, f.shape[1]))
+    return _best_on_simplex(np.full(gradient.shape, 1 / f.shape[1]), gradient, curvature)
 
 
 def _derivatives(

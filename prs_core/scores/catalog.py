@@ -34,7 +34,6 @@ from prs_core.scores.score import (
     ancestry_code,
     stated_reference,
 )
-from prs_core.sources import decode
 from prs_core.wording import counted, listing
 
 Header = Mapping[str, str]
@@ -102,7 +101,7 @@ def _read_header(lines: Lines) -> tuple[dict[str, str], str]:
     """The header's values by their format 2 keys, and the row of headings."""
     header: dict[str, str] = {}
     for _ in range(_HEADER_LINES_LIMIT):
-        line = decode(lines.take())
+        line = lines.take().decode(errors="replace")
         if line.lstrip('"').startswith("#") and "=" in line:
             key, _, value = line.strip('\t\n,; "').partition("=")
             key = "_".join(key.lstrip("#").lower().split())

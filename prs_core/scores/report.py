@@ -77,6 +77,11 @@ def warnings_for(genotyped: Genotyped) -> tuple[str, ...]:
     """What a careful reader should know about these files."""
     aligned = genotyped.aligned
     notes = []
+    if men := [file.name for file in aligned.dataset.files if file.seems_male]:
+        notes.append(
+            f"{listing(men)} shows one X chromosome, as a man's does. Check that it is her file "
+            "and not a relative's."
+        )
     stated = {file.stated_build for file in aligned.dataset.files} - {None, aligned.build}
     if stated and aligned.build in BUILDS:
         notes.append(

@@ -8,15 +8,14 @@ import numpy as np
 from prs_core.arrays import Floats, Integers
 from prs_core.genotypes.counts import Matrix
 from prs_core.genotypes.matching import Match
-from prs_core.genotypes.packed import CALLED_BY_CODE, COPIES_BY_CODE, GROUP, PackedSums
 from prs_core.genotypes.records import CELLS_AT_ONCE
 from prs_core.progress import Progress, silent
 from prs_core.scores.score import Score
 
 _TILE_CELLS, _TILE_PEOPLE = 1 << 16, 1 << 11
 """Counts become floats a tile at a time, so that the floats never leave the processor's cache."""
-_PACKED_FROM = 8192
-"""From this many people on, a bed is summed faster as it is packed."""
+_PACKED_FROM, _COMPILED_FROM = 1024, 400_000_000
+"""From this many people and genotypes on, summing a bed as it is packed repays loading numba."""
 
 
 class Sums(NamedTuple):
@@ -40,8 +39,11 @@ def site_sums(
     """
     weights = np.array([outcome.weights for outcome in score.outcomes.values()])
     sums = Sums(np.zeros((len(weights), len(people))), np.zeros((len(quantities), len(people))))
-    whole_bytes = len(people) >= _PACKED_FROM and people.start % 4 == 0
-    if match.dataset.bed and whole_bytes and not len(score.stepped):
+    everyone = len(match.dataset.samples)
+    large = everyone >= _PACKED_FROM and everyone * len(sites) >= _COMPILED_FROM
+    if match.dataset.bed and large and people.start % 4 == 0 and not len(score.stepped):
+        from prs_core.genotypes.packed import GROUP
+
         single = np.flatnonzero(np.diff(match.starts)[sites] == 1)
         if len(single := single[: len(single) // GROUP * GROUP]):
             sums = _packed_sums(match, sites[single], weights, quantities, people, progress)
@@ -52,7 +54,8 @@ def site_sums(
         _add_steps(sums.observed[0], score, block, counts)
         counts.ravel()[gaps] = 0
         _add_weighted(sums.observed, weights[:, block], counts)
-        _add_missing(sums.missing, quantities[:, block], *np.divmod(gaps, len(people)))
+        if len(gaps):
+            _add_missing(sums.missing, quantities[:, block], *np.divmod(gaps, len(people)))
     return sums
 
 
@@ -65,14 +68,22 @@ def _packed_sums(
     progress: Progress,
 ) -> Sums:
     """For sites that each have one row in a bed."""
-    bed, sums = match.dataset.bed, PackedSums(len(weights), len(quantities), len(people))
+    from prs_core.genotypes import packed
+
+    bed, row_bytes = match.dataset.bed, -(-len(people) // 32) * 8
     assert bed is not None
-    for block in _blocks(sites, len(people), progress, GROUP):
+    needed = np.flatnonzero(quantities.any(axis=1))
+    observed, lost = np.zeros((len(weights), 4, row_bytes)), np.zeros((4 * row_bytes, len(needed)))
+    for block in _blocks(sites, len(people), progress, packed.GROUP):
         entries = match.starts[block]
-        copies = np.where(match.flipped[entries, None], 2 - COPIES_BY_CODE, COPIES_BY_CODE)
-        values = copies * CALLED_BY_CODE * weights[:, block, None]
-        sums.add(bed.packed(match.rows[entries], people), values, quantities[:, block])
-    return Sums(*sums.totals())
+        codes = bed.packed(match.rows[entries], people)
+        packed.add_no_calls(codes, quantities[:, block][needed].T.copy(), lost)
+        copies = np.abs(2 * match.flipped[entries, None] - packed.COPIES_BY_CODE)
+        for total, weight in zip(observed, weights[:, block, None], strict=True):
+            packed.add_calls(codes, copies * packed.CALLED_BY_CODE * weight, total)
+    missing = np.zeros((len(quantities), len(people)))
+    missing[needed] = lost[: len(people)].T
+    return Sums(observed.swapaxes(1, 2).reshape(len(weights), -1)[:, : len(people)], missing)
 
 
 def _blocks(
@@ -86,7 +97,7 @@ def _blocks(
 
 def _add_missing(totals: Floats, quantities: Floats, sites: Integers, people: Integers) -> None:
     for total, quantity in zip(totals, quantities, strict=True):
-        if len(sites) and quantity.any():
+        if quantity.any():
             np.add.at(total, people, quantity.take(sites))
 
 

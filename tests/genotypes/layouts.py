@@ -9,6 +9,7 @@ from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
+import pyarrow as pa
 
 from prs_core.simulation.genotype_files import (
     array_bytes,
@@ -148,6 +149,12 @@ def pgen(calls):
     return {"a.pgen": written(write), "a.pvar": text(pvar), "a.psam": text(psam)}
 
 
+def pgen_with_packed_pvar(calls):
+    files = pgen(calls)
+    packed = pa.compress(files.pop("a.pvar"), "zstd", asbytes=True)
+    return files | {"a.pvar.zst": packed}
+
+
 def bgen(calls):
     from bgen import BgenWriter
 
@@ -199,6 +206,7 @@ WRITERS = {
     "ped": ped,
     "raw": raw,
     "pgen": pgen,
+    "pgen-zst": pgen_with_packed_pvar,
     "bgen": bgen,
     "dosages": lambda calls: {"a.csv": dosage_table_bytes(calls)},
     "final-report": final_report,
@@ -208,5 +216,5 @@ WRITERS = {
     "ancestrydna": arrays("{}\t{}\t{}\t{}\t{}"),
     "myheritage": arrays('"{}","{}","{}","{}{}"\r'),
 }
-NEEDS = {"vcf-bgzip": "pysam", "bcf": "pysam", "pgen": "pgenlib"}
+NEEDS = {"vcf-bgzip": "pysam", "bcf": "pysam", "pgen": "pgenlib", "pgen-zst": "pgenlib"}
 """Libraries that Windows lacks."""

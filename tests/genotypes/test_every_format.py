@@ -11,9 +11,9 @@ from hypothesis import strategies as st
 
 from prs_core.errors import GenotypeError, InputError, TooLargeError, WholeGenomeQuestionError
 from prs_core.genotypes import containers, counts
+from prs_core.genotypes.formats import vcf
 from prs_core.genotypes.landmarks import columns
 from prs_core.genotypes.study import open_study
-from prs_core.genotypes.text import Text
 from prs_core.scores import genotyped, sums
 from prs_core.scores.builtin import built_in
 from prs_core.scores.scoring import score_genotypes
@@ -177,38 +177,29 @@ def test_study_has_every_variant(layout):
     assert study.variants.counted_allele.tolist() == calls.alt.tolist()
     rows = np.array([0, 1, 2, 9, 312])
     assert np.nan_to_num(study.counts(rows), nan=-1).tolist() == calls.counts[rows].tolist()
-    sites, variants, signs = study.locate(built_in("prs313").sites)
-    assert sites.tolist() == variants.tolist() == list(range(313))
+    found, variants, signs = study.locate(built_in("prs313").sites)
+    assert found.tolist() == variants.tolist() == list(range(313))
     assert (signs == 1).all()
 
 
-@given(
-    st.lists(
-        st.floats(-1e6, 1e6).map(lambda x: f"{x:.6g}") | st.integers(0, 10**12).map(str), min_size=1
-    )
+def test_a_long_vcf_is_read_as_a_short_one_and_a_bad_line_is_named(monkeypatch):
+    monkeypatch.setattr(vcf, "_FEW_LINES", 2)
+    data = vcf_bytes(CALLS)
+    assert raw_scores({"a.vcf": data}) == pytest.approx(naive_raw_scores(CALLS))
+    position = b"\t%d\t" % CALLS.pos[200]
+    line = data[: data.index(position)].count(b"\n") + 1
+    with pytest.raises(GenotypeError, match=f"position on line {line} is not"):
+        raw_scores({"a.vcf": data.replace(position, b"\t1.2E+08\t")})
+
+
+@pytest.mark.parametrize(
+    ("calls_on_x", "flagged"),
+    [(["AA", "AG", "GG", "--"], False), (["A", "G"] * 20 + ["AG"], True), (["AA", "GG"], True)],
 )
-def test_numbers_equal_pythons(fields):
-    text = Text("".join(f"{field}\n" for field in fields).encode())
-    assert text.numbers(*text.lines(), ()).tolist() == pytest.approx(
-        list(map(float, fields)), rel=1e-15
-    )
-
-
-@given(st.lists(st.text("AC\t", max_size=10)))
-def test_coded_fields_decode_to_themselves(fields):
-    text = Text("".join(f"{field}\n" for field in fields).encode())
-    codes, distinct = text.coded(*text.lines())
-    assert [distinct[code].decode() for code in codes] == fields
-
-
-@given(st.lists(st.text("AC\t", max_size=70).map(str.encode)), st.booleans(), st.randoms())
-def test_lines_are_found_and_joined_as_slices_are(lines, starts_only, random):
-    text = Text(b"".join(line + b"\n" for line in lines), starts_only=starts_only)
-    starts, ends = text.lines()
-    assert text.slices(starts, ends) == lines
-    rows = random.sample(range(len(lines)), random.randint(0, len(lines)))
-    joined = text.joined(starts[rows], ends[rows] + 1).tobytes()
-    assert joined == b"".join(lines[row] + b"\n" for row in rows)
+def test_a_mans_array_file_is_flagged(calls_on_x, flagged):
+    rows = (f"i{n}\tX\t{n}\t{calls_on_x[n % len(calls_on_x)]}\n" for n in range(1, 2000))
+    scored = score_genotypes(uploads({"a.txt": array_bytes(CALLS) + "".join(rows).encode()}))
+    assert any("as a man's does" in note for note in scored.reports[0].notes) == flagged
 
 
 @settings(max_examples=10)
@@ -221,7 +212,7 @@ def test_packed_sums_equal_the_definition(seed, people):
     calls.counts[random.random(calls.counts.shape) < 0.1] = -1
     repeated = calls.variants(np.append(random.permutation(313), [5, 9]))
     with (
-        mock.patch.object(sums, "_PACKED_FROM", 2),
+        mock.patch.multiple(sums, _PACKED_FROM=2, _COMPILED_FROM=0),
         mock.patch.object(genotyped, "_PEOPLE_AT_ONCE", 36),
     ):
         np.testing.assert_allclose(

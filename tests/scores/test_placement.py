@@ -8,7 +8,6 @@ import pickle
 import subprocess
 import sys
 from dataclasses import asdict, replace
-from unittest import mock
 
 import numpy as np
 import pytest
@@ -227,14 +226,15 @@ def test_proxies_stand_in_only_when_nearly_all_are_called():
     assert person_genetics(array_with_proxies(0.8)[0]).reading.proxy_table is None
 
 
-def test_long_and_short_tables_hold_the_same_cells(tmp_path, capsys):
+def test_the_command_writes_every_digit_and_leaves_unknowns_empty(tmp_path, capsys):
     calls = simulate_genotypes(["A", "B"], seed=1)
     calls.counts[:, 1] = -1
     (path := tmp_path / "a.vcf").write_bytes(vcf_bytes(calls))
-    tables = []
-    for few in (0, 1000):
-        with mock.patch("prs_core.cli.score._FEW_ROWS", few), pytest.raises(SystemExit):
-            main(["score", str(path), "--ancestry", "EUR"])
-        tables.append(capsys.readouterr().out)
-    assert tables[0] == tables[1]
-    assert [row["z"] == "" for row in csv.DictReader(io.StringIO(tables[0]))] == [False, True]
+    with pytest.raises(SystemExit):
+        main(["score", str(path), "--ancestry", "EUR"])
+    rows = list(csv.DictReader(io.StringIO(capsys.readouterr().out)))
+    for name, column in score_genotypes(path, ancestry="EUR").columns().items():
+        cells = [row[name] for row in rows]
+        written = cells if column.dtype.hasobject else [float(cell or "nan") for cell in cells]
+        np.testing.assert_array_equal(written, column)
+    assert [row["z"] == "" for row in rows] == [False, True]

@@ -53,13 +53,14 @@ class Bgen:
             for place, row in enumerate(rows.tolist()):
                 variant = self.reader[row >> ALLELE_BITS]
                 counts[place] = _dosages(variant, row & 0xFF)[people.start : people.stop]
-        return counts
+        return counts.clip(0, 2, out=counts)
 
 
 def _dosages(variant: Any, allele: int) -> Matrix:
-    alleles, diploid = len(variant.alleles), variant.ploidy == 2
-    if alleles == 2 and diploid.all():
-        return variant.alt_dosage.clip(0, 2)
+    alleles, ploidy = len(variant.alleles), variant.ploidy
+    if alleles == 2 and ploidy.tobytes() == b"\x02" * len(ploidy):
+        return variant.alt_dosage
+    diploid = ploidy == 2
     if variant.is_phased:
         copies = [int(each == allele) for each in range(alleles)] * 2
     else:

@@ -19,7 +19,13 @@ from prs_core.genotypes.formats.letters import (
     count_letters,
 )
 from prs_core.genotypes.records import GenotypeFile, Style
-from prs_core.genotypes.sites import Wanted, build_named_in, loci_of
+from prs_core.genotypes.sites import (
+    CHROMOSOME_NAMES,
+    Wanted,
+    build_named_in,
+    chromosome_of,
+    loci_of,
+)
 from prs_core.genotypes.text import Grid
 from prs_core.progress import Progress
 
@@ -38,6 +44,8 @@ _TITLES = [
         b"genotype|results?|allele[12]",
     )
 ]
+_X_MARKERS, _X_HETEROZYGOUS = 1000, 0.05
+"""A man has one X, so he is heterozygous only at its tips: a few in a hundred of its markers."""
 _HEADER_LINES = 200
 _MARKER_ID = re.compile(rb"(rs|i)\d+", re.IGNORECASE)
 
@@ -83,13 +91,15 @@ def read_array(member: Member, wanted: Wanted, progress: Progress) -> GenotypeFi
     loci: list[Integers] = [np.zeros(0, np.int64)]
     calls: list[Matrix] = [np.zeros((2, 0), np.uint8)]
     names: list[str] = []
-    variants, chunk = 0, b""
+    variants, chunk, on_x = 0, b"", np.zeros(2, np.int64)
     for chunk in lines:
         chunk = _in_usual_order(chunk, order, member.name) if order else chunk
         above = lines.lines_taken + variants
         grid, positions = _markers(_tabbed(chunk), columns, member.name, above)
-        rows, places = _kept(grid, positions, wanted)
-        loci.append(places)
+        places = loci_of(grid.chromosomes(*grid.span(1)), positions)
+        rows = _kept(grid, places, wanted)
+        loci.append(places[rows])
+        on_x += _calls_on_x(grid, places)
         calls.append(_letters(grid, rows, member.name))
         names += grid.strings(*grid.span(0, rows))
         variants += grid.rows
@@ -109,6 +119,7 @@ def read_array(member: Member, wanted: Wanted, progress: Progress) -> GenotypeFi
         build_named_in(header),
         unterminated=lines.unterminated,
         named_after_file=True,
+        seems_male=bool(on_x[0] >= _X_MARKERS and on_x[1] < _X_HETEROZYGOUS * on_x[0]),
     )
 
 
@@ -164,14 +175,19 @@ def _markers(chunk: bytes, columns: int, name: str, above: int) -> tuple[Grid, I
     return grid, grid.integers(grid.span(2)[0])[0]
 
 
-def _kept(grid: Grid, positions: Integers, wanted: Wanted) -> tuple[Integers, Integers]:
-    """The lines to keep, and their loci. Vendors place indels in several ways, so all are kept."""
+def _kept(grid: Grid, loci: Integers, wanted: Wanted) -> Integers:
+    """The lines to keep. Vendors place indels in several ways, so all are kept."""
     first_letters = grid.bytes.take(grid.ends[:, 2] + 1) | 0x20
     indel = (first_letters == ord("d")) | (first_letters == ord("i"))
-    rows = np.flatnonzero(wanted.perhaps_at(positions) | indel)
-    loci = loci_of(grid.chromosomes(*grid.span(1, rows)), positions[rows])
-    keep = wanted.keeps(loci, lambda: grid.strings(*grid.span(0, rows))) | indel[rows]
-    return rows[keep], loci[keep]
+    return np.flatnonzero(wanted.keeps(loci, lambda: grid.strings(*grid.span(0))) | indel)
+
+
+def _calls_on_x(grid: Grid, loci: Integers) -> tuple[int, int]:
+    """How many markers on the X chromosome are called, and how many with two different alleles."""
+    ends = grid.ends[np.flatnonzero(chromosome_of(loci) == CHROMOSOME_NAMES.index("X"))]
+    first, last = ARRAY_CODES.take(grid.bytes.take([ends[:, 2] + 1, ends[:, -1] - 1]))
+    is_first, is_last = ((code != NO_CALL) & (code != NOT_AN_ALLELE) for code in (first, last))
+    return int(is_first.sum()), int((is_first & is_last & (first != last)).sum())
 
 
 def _letters(grid: Grid, rows: Integers, name: str) -> Matrix:

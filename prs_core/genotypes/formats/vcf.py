@@ -2,7 +2,6 @@
 
 from dataclasses import replace
 from functools import partial
-from typing import NamedTuple
 
 import numpy as np
 
@@ -28,7 +27,7 @@ from prs_core.progress import Progress
 _ACCEPTED_FILTERS = {b"PASS", b".", b"", b"RefCall", b"GENOTYPED"}
 _ANY_OTHER_ALLELE = {"<NON_REF>", "<*>"}
 _CHROMOSOME_1_LENGTHS = {"249250621": "GRCh37", "248956422": "GRCh38"}
-_BATCH_BYTES = 1 << 21
+_BATCH_BYTES, _FEW_LINES = 1 << 21, 2000
 
 
 def looks_like_vcf(head: bytes) -> bool:
@@ -64,16 +63,14 @@ def read_vcf(member: Member, wanted: Wanted, progress: Progress) -> GenotypeFile
         above = lines.lines_taken + variants
         text = Text(chunk, starts_only=not expects_blocks)
         text, starts, ends = _checked(text, len(headings), member.name, above)
-        positions = _positions(text, starts, member.name, above)
-        rows = np.flatnonzero(wanted.perhaps_at(positions.values) | expects_blocks)
-        loci = loci_of(text.chromosomes(starts[rows], positions.tabs[rows]), positions.values[rows])
+        loci = _loci(text, starts, member.name, above)
         keep = wanted.keeps(loci, partial(_ids, text))
         if expects_blocks and not wanted.everything:
             keep |= wanted.within(loci, _last_loci(text, starts, loci))
-        rows = rows.compress(keep)
+        rows = np.flatnonzero(keep)
         whole = len(rows) == len(starts)
         kept_text = text.data if whole else text.joined(starts[rows], ends[rows] + 1).tobytes()
-        kept.add(kept_text, loci.compress(keep))
+        kept.add(kept_text, loci.take(rows))
         variants += len(starts)
     if lines.unterminated:
         _check_last_call(chunk, member.name)
@@ -93,20 +90,19 @@ def _checked(text: Text, columns: int, name: str, above: int) -> tuple[Text, Int
     return text, *text.lines()
 
 
-class _Positions(NamedTuple):
-    values: Integers
-    tabs: Integers
-    """Where each line's chromosome ends."""
-
-
-def _positions(text: Text, starts: Integers, name: str, above: int) -> _Positions:
+def _loci(text: Text, starts: Integers, name: str, above: int) -> Integers:
     """Lines on contigs with long names get no true position, but are never wanted."""
+    if (loci := text.alike_loci(starts)) is not None:
+        return loci
+    if (half := len(starts) // 2) > _FEW_LINES:
+        first = _loci(text, starts[:half], name, above)
+        return np.concatenate([first, _loci(text, starts[half:], name, above + half)])
     tabs = text.short_field_ends(starts, TAB)
-    values, stops = text.integers(tabs + 1)
-    odd = np.flatnonzero((text.bytes.take(stops) != TAB) | (stops == tabs + 1))
-    if len(odd) and len(wrong := odd[text.chromosomes(starts[odd], tabs[odd]) > 0]):
-        raise damaged(name, f"the position on line {above + 1 + wrong[0]:,} is not a number")
-    return _Positions(values, tabs)
+    chromosomes, (positions, stops) = text.chromosomes(starts, tabs), text.integers(tabs + 1)
+    wrong = ((text.bytes.take(stops) != TAB) | (stops == tabs + 1)) & (chromosomes > 0)
+    if wrong.any():
+        raise damaged(name, f"the position on line {above + 1 + wrong.argmax():,} is not a number")
+    return loci_of(chromosomes, positions)
 
 
 def _ids(text: Text) -> list[str]:
