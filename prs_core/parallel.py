@@ -4,6 +4,7 @@ import os
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import AbstractContextManager, nullcontext
+from functools import cache
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 
 from prs_core.progress import Progress, part
@@ -55,9 +56,20 @@ def map_in_order(
         yield from shipping.cluster.run(work, tasks, progress, step, shipping)
     elif in_turn:
         for done, task in enumerate(tasks):
-            yield work(task, progress=part(progress, done / len(tasks), (done + 1) / len(tasks)))
+            share = part(progress, done / len(tasks), (done + 1) / len(tasks))
+            with _blas().limit(limits=1):  # as on a worker: more threads add up in another order
+                result = work(task, progress=share)
+            yield result
     else:
         yield from _on_threads(work, tasks, progress, step)
+
+
+@cache
+def _blas() -> Any:
+    """NumPy's. Finding it takes milliseconds."""
+    from threadpoolctl import ThreadpoolController
+
+    return ThreadpoolController().select(user_api="blas")
 
 
 def _on_threads(

@@ -63,8 +63,9 @@ class Cluster:
 
     def check_files(self, shared: Sequence[object]) -> None:
         """Fail now if a worker lacks a file that these objects name, and not hours into a job."""
-        with self.plain_errors():
-            answers = self._client.run(run_batch, Job.of(len, shared), Parcel(pickle.dumps(())))
+        job, nothing = Job.of(len, shared), Parcel(pickle.dumps(()))
+        with self.plain_errors():  # a worker that dies just now is no reason to give up
+            answers = self._client.run(run_batch, job, nothing, on_error="ignore")
         for answer in answers.values():
             results_of(answer)
 

@@ -11,7 +11,9 @@ from prs_core.errors import ClusterError
 if TYPE_CHECKING:
     from prs_core.cluster.client import Cluster
 
-CONNECT_SECONDS = 5
+CONNECT_SECONDS = 15
+"""A new scheduler imports pandas before it answers its first caller."""
+FIRST_WORKER_SECONDS = 5
 _SAME_ON_SCHEDULER: tuple[str, ...] = ("python", "breast-risk", "distributed")
 _SAME_ON_WORKERS = (*_SAME_ON_SCHEDULER, "numpy", "pandas")
 _NAMES = {"python": "Python", "distributed": "Dask"}
@@ -35,7 +37,7 @@ def connect(address: str) -> Iterator["Cluster"]:
         try:
             cluster = Cluster(client, address)
             with cluster.plain_errors():
-                cluster.await_workers(CONNECT_SECONDS)
+                cluster.await_workers(FIRST_WORKER_SECONDS)
                 _check_versions(client.get_versions(packages=["breast-risk"]))
             yield cluster
         finally:

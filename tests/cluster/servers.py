@@ -1,39 +1,41 @@
-"""A real Dask scheduler and its worker processes, on loopback only."""
+"""A real Dask scheduler and its workers on loopback, started by the manual's own commands."""
 
 import os
-import socket
+import re
+import shlex
 import subprocess
 import sys
 import time
 from contextlib import contextmanager
 from pathlib import Path
 
-LOOPBACK = ("--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0")
 ROOT = Path(__file__).parents[2]
+_USUAL_ADDRESS = "tcp://127.0.0.1:8786"
 
 
-def free_port():
-    with socket.socket() as probe:
-        probe.bind(("127.0.0.1", 0))
-        return probe.getsockname()[1]
+def documented(start, address=_USUAL_ADDRESS):
+    """The words of each `console` line of docs/cluster.md that starts so, for this scheduler."""
+    page = (ROOT / "docs/cluster.md").read_text(encoding="utf-8").replace(_USUAL_ADDRESS, address)
+    lines = "".join(re.findall(r"```console\n(.*?)```", page, re.DOTALL)).splitlines()
+    return [shlex.split(line) for line in lines if line.startswith(start)]
 
 
 class Servers:
     """They run in `folder`, and log there."""
 
     def __init__(self, folder, protocol):
-        self.folder, self._port, self._protocol = folder, free_port(), protocol
-        self.address = f"{protocol}://127.0.0.1:{self._port}"
+        self.folder, self._protocol = folder, protocol
         self.processes = []
 
     def start_scheduler(self):
-        options = "--port", str(self._port), "--protocol", self._protocol
-        self.scheduler = self._start("scheduler", options)
-        self._await(self.scheduler, "Scheduler at")
+        [command] = documented("dask scheduler")
+        self.scheduler = self._start([*command, "--port", "0", "--protocol", self._protocol])
+        self.address = self._await(self.scheduler, r"Scheduler at: +(\S+)\s")[1]
 
     def add_workers(self, count, *, threads=1, python_path=()):
-        options = self.address, "--no-nanny", "--nthreads", str(threads)
-        workers = [self._start("worker", options, python_path) for _ in range(count)]
+        [command] = documented("dask worker", self.address)
+        command += ["--no-nanny", "--nthreads", str(threads)]  # a nanny would replace a killed one
+        workers = [self._start(command, python_path) for _ in range(count)]
         for worker in workers:
             self._await(worker, "Registered to")
         return workers
@@ -46,8 +48,9 @@ class Servers:
     def logs(self):
         return "".join(map(self._log, self.processes))
 
-    def _start(self, kind, options, python_path=()):
-        command = sys.executable, "-m", "dask", kind, *options, *LOOPBACK
+    def _start(self, words, python_path=()):
+        assert "--host 127.0.0.1" in shlex.join(words)
+        command = sys.executable, "-m", *words
         environment = os.environ | {
             "PYTHONPATH": os.pathsep.join(map(str, [*python_path, ROOT])),
             "DASK_TEMPORARY_DIRECTORY": str(self.folder),
@@ -62,12 +65,13 @@ class Servers:
         path = self.folder / f"{self.processes.index(process)}.log"
         return path.read_text(encoding="utf-8", errors="replace")
 
-    def _await(self, process, text):
+    def _await(self, process, pattern):
         deadline = time.monotonic() + 120
-        while text not in self._log(process):
+        while not (found := re.search(pattern, self._log(process))):
             assert process.poll() is None, self._log(process)
             assert time.monotonic() < deadline, self._log(process)
             time.sleep(0.05)
+        return found
 
 
 def kill(process):

@@ -1,6 +1,7 @@
 """On a real scheduler with two worker processes, every job gives the local run's bytes."""
 
 import gzip
+import os
 import pickle
 import shutil
 import subprocess
@@ -10,6 +11,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from distributed import Client
+from threadpoolctl import threadpool_limits
 
 import prs_core
 from prs_core.assessment import cohort
@@ -32,7 +34,7 @@ from prs_core.simulation.genotypes import simulate_genotypes
 from prs_core.simulation.women import as_typed_in, simulate_women
 from prs_core.training import chunks
 from prs_core.training.scan import fit_null, scan
-from tests.cluster.servers import ROOT, kill, running
+from tests.cluster.servers import ROOT, documented, kill, running
 
 STUDY = ROOT / "tests/training/data"
 IDS = [f"Private-{number}" for number in range(250)]
@@ -128,6 +130,15 @@ def test_score(dask, files, layout, tmp_path, monkeypatch):
     assert_same_output(dask, tmp_path, "score", *(path.name for path in files[layout]))
 
 
+def test_the_command_in_the_manual(dask, tmp_path, monkeypatch):
+    shutil.copytree(ROOT / "assets", tmp_path / "assets")
+    monkeypatch.chdir(tmp_path)
+    [[_, *arguments]] = documented("breast-risk", dask.address)
+    assert dask.address in arguments
+    assert command(*arguments) == 0
+    assert len(pd.read_csv("scores.csv")) == 20
+
+
 @pytest.mark.skipif(not shutil.which("plink2"), reason="plink2 writes these formats")
 @pytest.mark.parametrize(
     ("ending", "options"),
@@ -170,6 +181,18 @@ def test_assess_from_python(dask, files):
     here = prs_core.assess(patients, genotypes=files["bed"])
     there = prs_core.assess(patients, genotypes=files["bed"], scheduler=dask.address)
     assert here["gail_prs_5y"].notna().sum() > 100
+    pd.testing.assert_frame_equal(there, here, check_exact=True)
+
+
+def test_however_many_threads_this_computer_has(dask, monkeypatch):
+    """BLAS adds up in another order on several threads, given enough ancestries at once."""
+    monkeypatch.setattr(cohort, "_WOMEN_PER_CHUNK", 1500)
+    monkeypatch.setattr(genotyped, "_PEOPLE_AT_ONCE", 1500)
+    women = prs_core.simulate_cohort(1500, seed=5)
+    genotypes = women.genotype_files()
+    with threadpool_limits(2, "blas"):
+        here = prs_core.assess(women.table, genotypes=genotypes)
+    there = prs_core.assess(women.table, genotypes=genotypes, scheduler=dask.address)
     pd.testing.assert_frame_equal(there, here, check_exact=True)
 
 
@@ -234,6 +257,18 @@ def test_a_worker_killed_midway_changes_nothing(dask, files, make, monkeypatch):
     assert len(dask.workers) == 1
     assert seen == sorted(seen)
     assert seen[-1] == 1
+
+
+def test_nor_does_one_that_dies_while_its_files_are_checked(dask):
+    doomed = dask.workers[0]
+
+    class Fatal:
+        def __reduce__(self):
+            return lambda pid: os.getpid() == pid and os._exit(1), (doomed.pid,)
+
+    with cluster_at(dask.address) as cluster:
+        cluster.check_files([Fatal()])
+    assert doomed.wait(60) == 1
 
 
 def before_each_batch(monkeypatch, action):

@@ -1,6 +1,6 @@
 """What a user is told when the cluster cannot do the job; TLS; and life without Dask."""
 
-import subprocess
+import socket
 import sys
 
 import dask
@@ -15,14 +15,18 @@ from prs_core.cluster import client, connecting
 from prs_core.errors import ClusterError
 from prs_core.models.women import Women
 from prs_core.parallel import Shipping, cluster_at, map_in_order
-from tests.cluster.servers import ROOT, free_port, kill, running
+from tests.cluster.servers import ROOT, documented, kill, running
 
 HER_FILE = ROOT / "assets/examples/example-a.vcf"
 
 
 @pytest.fixture
-def impatient(monkeypatch):
+def silent_port(monkeypatch):
+    """Held, so that no other program can come to answer there."""
     monkeypatch.setattr(connecting, "CONNECT_SECONDS", 0.3)
+    with socket.socket() as held:
+        held.bind(("127.0.0.1", 0))
+        yield held.getsockname()[1]
 
 
 def refusal(address, tmp_path, capfd):
@@ -37,25 +41,19 @@ def refusal(address, tmp_path, capfd):
 @pytest.mark.parametrize(
     "form", ["tcp://127.0.0.1:{}", "127.0.0.1:{}", "http://127.0.0.1:{}", "127.0.0.1:port", " "]
 )
-def test_no_scheduler_there(form, impatient, tmp_path, capfd, caplog):
-    line = refusal(form.format(free_port()), tmp_path, capfd)
+def test_no_scheduler_there(form, silent_port, tmp_path, capfd, caplog):
+    line = refusal(form.format(silent_port), tmp_path, capfd)
     assert ("No Dask scheduler answers" if form.strip() else "address is empty") in line
     assert not caplog.text
 
 
-def test_dask_is_not_installed(monkeypatch, tmp_path, capfd):
+def test_dask_is_not_installed(silent_port, monkeypatch, tmp_path, capfd):
     monkeypatch.setitem(sys.modules, "distributed.versions", None)
-    assert "needs Dask" in refusal(f"127.0.0.1:{free_port()}", tmp_path, capfd)
+    assert "needs Dask" in refusal(f"127.0.0.1:{silent_port}", tmp_path, capfd)
 
 
-def test_a_local_run_never_imports_dask():
-    code = f"""
-import sys, prs_core, prs_core.cli
-prs_core.assess({str(HER_FILE.with_name("patients.csv"))!r}, models="gail")
-prs_core.score({str(HER_FILE)!r})
-assert not {{"dask", "distributed", "prs_core.cluster"}} & set(sys.modules)
-"""
-    subprocess.run([sys.executable, "-c", code], check=True, cwd=ROOT)
+def test_no_sample_in_the_manual_goes_untried():
+    assert documented("") == documented(("dask scheduler", "dask worker", "breast-risk", "export"))
 
 
 def test_chunks_of_women_join_up(monkeypatch):
@@ -76,13 +74,15 @@ def test_chunks_of_women_join_up(monkeypatch):
 def secured(tmp_path, monkeypatch):
     """A scheduler that speaks only TLS, set up through the environment as the manual says."""
     made = Security.temporary()
-    (tmp_path / "cert.pem").write_text(made.tls_ca_file, encoding="utf-8")
-    (tmp_path / "key.pem").write_text(made.tls_client_key, encoding="utf-8")
-    files = {"CA_FILE": "cert.pem"}
-    for role in ("SCHEDULER", "WORKER", "CLIENT"):
-        files |= {f"{role}__CERT": "cert.pem", f"{role}__KEY": "key.pem"}
-    settings = {f"DASK_DISTRIBUTED__COMM__TLS__{k}": str(tmp_path / v) for k, v in files.items()}
-    settings["DASK_DISTRIBUTED__COMM__REQUIRE_ENCRYPTION"] = "True"
+    files = {"ca.pem": made.tls_ca_file, "client.pem": made.tls_client_cert}
+    for name, text in (files | {"client.key": made.tls_client_key}).items():
+        (tmp_path / name).write_text(text, encoding="utf-8")
+    monkeypatch.chdir(tmp_path)
+    settings = dict(
+        setting.replace("CLIENT", role).split("=")
+        for _, setting in documented("export")
+        for role in ("SCHEDULER", "WORKER", "CLIENT")
+    )
     for name, value in settings.items():
         monkeypatch.setenv(name, value)
     read = dask.config.collect_env(settings)["distributed"]["comm"]
