@@ -23,8 +23,9 @@ lint: install
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
+# Rewrites the tables in docs/. For some of them: make bench AREAS="risk scoring"
 bench: install
-	$(BIN)/python -m benchmarks
+	$(BIN)/python -m benchmarks --write $(AREAS)
 
 # Py-iCARE needs Python 3.12 or later: make peers PYTHON=python3.12
 peers:

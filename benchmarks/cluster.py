@@ -5,12 +5,13 @@ The workers' share divides among as many as there are. The rest does not, and so
 
 import tempfile
 import time
+from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
 import psutil
 
-from benchmarks.harness import Row
+from benchmarks.harness import short
 from benchmarks.scoring import random_weights, variants, write_bed
 from prs_core.assessment.cohort import assess_cohort
 from prs_core.genotypes.study import open_study
@@ -23,8 +24,32 @@ from prs_core.training.scan import fit_null, scan
 from tests.cluster.servers import running
 
 
+@dataclass(frozen=True)
+class Rate:
+    """A job's CPU seconds, and the same job at a biobank's size, which is `times` as large."""
+
+    job: str
+    scaled_to: str
+    times: float
+    local: float
+    workers: float
+    caller: float
+
+    def cells(self):
+        scaled = self.local * self.times
+        unit, seconds = ("h", 3600) if scaled > 7200 else ("min", 60) if scaled > 120 else ("s", 1)
+        return {
+            "Job": self.job,
+            "One machine": f"{short(self.local)} s",
+            "The workers": f"{short(self.workers)} s",
+            "Caller and scheduler": f"{short(self.caller)} s",
+            "A biobank": f"{self.scaled_to} (× {self.times:,.0f})",
+            "On one core": f"{scaled / seconds:.3g} {unit}",
+        }
+
+
 def jobs(folder, random):
-    """By name, a function of the cluster that returns the job's main numbers."""
+    """The start of each job's `Rate`, and a function of the cluster that gives its main numbers."""
     table = variants(20_000, random)
     bed = write_bed(folder / "cohort", table, 20_000, random)
     large = load_score(random_weights(folder / "weights", table, len(table), random).ours)
@@ -33,20 +58,25 @@ def jobs(folder, random):
     women = Women.of(answers.pop("id").to_numpy(), dict(answers.items()))
     biobank = open_study([write_bed(folder / "biobank", table[:96], 500_000, random)])
     everyone = fit_null(random.integers(2, size=500_000) * 1.0, random.normal(size=(12, 500_000)))
-    return {
-        "score, 20,000 people, PRS313 with ancestry": lambda cluster: score_genotypes(
-            bed, cluster=cluster
-        ).columns()["z"],
-        "score, 20,000 people × 20,000 variants": lambda cluster: (
+    yield (
+        ("PRS313 with ancestry, 20,000 people", "500,000 people", 25),
+        lambda cluster: score_genotypes(bed, cluster=cluster).columns()["z"],
+    )
+    yield (
+        ("A score of 20,000 variants, 20,000 people", "A million, 500,000 people", 50 * 25),
+        lambda cluster: (
             score_genotypes(bed, large, ancestry="EUR", cluster=cluster).scored.observed
         ),
-        "risk models, 100,000 women": lambda cluster: np.array(
-            list(assess_cohort(women, cluster=cluster).five_year.values())
-        ),
-        "scan, 500,000 people × 96 variants, 12 covariates": lambda cluster: (
-            scan(biobank, np.arange(96), np.arange(500_000), [everyone], cluster=cluster)[0].beta
-        ),
-    }
+    )
+    yield (
+        ("Risk models, 100,000 women, no pedigrees", "500,000 women", 5),
+        lambda cluster: np.array(list(assess_cohort(women, cluster=cluster).five_year.values())),
+    )
+    rows, people = np.arange(96), np.arange(500_000)
+    yield (
+        ("Scan of 96 variants, 500,000 people, 12 covariates", "A million variants", 1e6 / 96),
+        lambda cluster: scan(biobank, rows, people, [everyone], cluster=cluster)[0].beta,
+    )
 
 
 def measured(job, cluster, servers):
@@ -61,19 +91,16 @@ def measured(job, cluster, servers):
     return result.tobytes(), clocks() - start
 
 
-def run() -> list[Row]:
+def run() -> list[Rate]:
     rows = []
     with tempfile.TemporaryDirectory() as folder, running(Path(folder)) as servers:
         servers.add_workers(2)
-        for name, job in jobs(Path(folder), np.random.default_rng(4)).items():
+        for described, job in jobs(Path(folder), np.random.default_rng(4)):
             local = [measured(job, None, servers) for _ in range(3)]
             with cluster_at(servers.address) as cluster:
                 remote = [measured(job, cluster, servers) for _ in range(3)]
             assert len({result for result, _ in local + remote}) == 1
             here, there = (np.array([taken for _, taken in runs]) for runs in (local, remote))
-            rows += [
-                Row(f"{name}: one machine", np.median(here[:, 0])),
-                Row(f"{name}: the workers", np.median(there[:, 2:].sum(axis=1))),
-                Row(f"{name}: caller and scheduler", np.median(there[:, :2].sum(axis=1))),
-            ]
+            shares = here[:, 0], there[:, 2:].sum(axis=1), there[:, :2].sum(axis=1)
+            rows.append(Rate(*described, *map(np.median, shares)))
     return rows

@@ -1,30 +1,24 @@
 """The dashboard in a real browser, beside an empty Streamlit app. These times are wall clock."""
 
 import itertools
-import shutil
+import os
 import statistics
-import subprocess
 import sys
 import tempfile
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager
 from pathlib import Path
 
 import numpy as np
-from playwright.sync_api import Browser, Locator, Page, sync_playwright
+from playwright.sync_api import Browser, Locator
 
 from benchmarks import scoring
+from benchmarks.browsing import opened_browser, tab
 from benchmarks.harness import PEERS, Row, process
 from prs_core.simulation.cohort import simulate_cohort
 from prs_core.tables import csv_bytes
-from tests.browser.driver import (
-    CHROMIUM_FLAGS,
-    Dashboard,
-    free_port,
-    running_server,
-    wait_until_up,
-)
+from tests.browser.driver import Dashboard, Server, running_server, serving
 
 _EMPTY = """
 import streamlit as st
@@ -60,34 +54,21 @@ print(time.perf_counter() - start)
 """
 
 
-@contextmanager
-def _empty_server(folder: Path) -> Iterator[str]:
+def _empty_server(folder: Path) -> AbstractContextManager[Server]:
     """With the same settings for speed and privacy as ours."""
-    port, log = free_port(), folder / "empty.log"
+    (folder := folder / "empty").mkdir(exist_ok=True)
     (folder / "empty.py").write_text(_EMPTY, encoding="utf-8")
-    flags = f"--server.port={port} --server.address=127.0.0.1 --server.headless=true"
-    flags += " --browser.gatherUsageStats=false --server.fileWatcherType=none"
-    flags += " --runner.postScriptGC=false"
-    with log.open("wb") as output:
-        command = [sys.executable, "-m", "streamlit", "run", "empty.py", *flags.split()]
-        server = subprocess.Popen(command, cwd=folder, stdout=output, stderr=output)
-    try:
-        wait_until_up(url := f"http://127.0.0.1:{port}", server, log)
-        yield url
-    finally:
-        server.kill()
-        server.wait()
-
-
-def _new_page(browser: Browser) -> Page:
-    return browser.new_page(viewport={"width": 1280, "height": 720})
+    flags = "--server.port PORT --server.address=127.0.0.1 --server.fileWatcherType=none"
+    flags += " --browser.gatherUsageStats=false --runner.postScriptGC=false"
+    command = [sys.executable, "-m", "streamlit", "run", "empty.py", *flags.split()]
+    return serving(folder, command, dict(os.environ))
 
 
 def _first_page(browser: Browser, folder: Path) -> Row:
     def seconds(ours: bool) -> float:
-        page, start = _new_page(browser), time.perf_counter()
+        page, start = tab(browser, "").page, time.perf_counter()
         with (running_server if ours else _empty_server)(folder) as server:
-            page.goto(getattr(server, "url", server))
+            page.goto(server.url)
             page.get_by_role("heading").first.wait_for()
             taken = time.perf_counter() - start
         page.close()
@@ -181,15 +162,11 @@ def _cohort_rows(app: Dashboard, beside: _Beside, folder: Path) -> list[Row]:
 
 
 def run() -> list[Row]:
-    with tempfile.TemporaryDirectory() as name, sync_playwright() as playwright:
+    with tempfile.TemporaryDirectory() as name, opened_browser() as browser:
         folder = Path(name)
-        browser = playwright.chromium.launch(
-            executable_path=shutil.which("chromium"), args=CHROMIUM_FLAGS
-        )
         rows = [_first_page(browser, folder)]
         with running_server(folder) as server, _empty_server(folder) as empty:
-            app = Dashboard(_new_page(browser), server.url).open()
-            app.page.on("dialog", lambda asking: asking.accept())  # about leaving unsaved work
-            beside = _Beside(Dashboard(_new_page(browser), empty).open())
+            app = tab(browser, server.url).open()
+            beside = _Beside(tab(browser, empty.url).open())
             rows += _patient_rows(app, beside)
             return [*rows, _array_row(app, folder), *_cohort_rows(app, beside, folder)]

@@ -33,6 +33,18 @@ class Row:
     def ratio(self) -> float | None:
         return None if self.theirs is None else self.theirs / self.ours
 
+    def cells(self) -> dict[str, str]:
+        """By heading."""
+        missed = " **missed**" if self.ratio and self.target and self.ratio < self.target else ""
+        return {
+            "Job": self.job,
+            "Ours": f"{short(self.ours)} {self.unit}",
+            "Peer": self.peer,
+            "Theirs": "" if self.theirs is None else f"{short(self.theirs)} {self.unit}",
+            "Ratio": "" if self.ratio is None else f"{short(self.ratio)}×",
+            "Target": "" if self.target is None else f"{self.target:.3g}×{missed}",
+        }
+
 
 def cpu_seconds() -> float:
     """The CPU time of this process and of its finished children."""
@@ -40,16 +52,15 @@ def cpu_seconds() -> float:
     return time.process_time() + children.ru_utime + children.ru_stime
 
 
-def side_by_side(
-    *jobs: Callable[[], object], rounds: int = 5, clock: Callable[[], float] = cpu_seconds
-) -> list[float]:
-    """Each job's median time over `rounds` turns."""
+def side_by_side(*jobs: Callable[[], object], rounds: int = 5, enough: float = 10) -> list[float]:
+    """Each job's median CPU time over `rounds` turns, or as many as take it `enough` seconds."""
     times: list[list[float]] = [[] for _ in jobs]
     for _ in range(rounds):
         for job, taken in zip(jobs, times, strict=True):
-            start = clock()
-            job()
-            taken.append(clock() - start)
+            if sum(taken) < enough:
+                start = cpu_seconds()
+                job()
+                taken.append(cpu_seconds() - start)
     return [statistics.median(taken) for taken in times]
 
 
@@ -74,18 +85,20 @@ def peak_gigabytes(*command: object) -> float:
     return peak * (1 if sys.platform == "darwin" else 1024) / 1e9
 
 
+def seconds_and_gigabytes(*command: object) -> tuple[float, float]:
+    """A long process's CPU time and peak memory, from one run."""
+    start = cpu_seconds()
+    peak = peak_gigabytes(*command)
+    return cpu_seconds() - start, peak
+
+
 def markdown(rows: Sequence[Row]) -> str:
-    """The rows as a table."""
-    lines = ["| Job | Ours | Peer | Theirs | Ratio | Target |", "|---|---|---|---|---|---|"]
-    for row in rows:
-        theirs = "" if row.theirs is None else f"{_short(row.theirs)} {row.unit}"
-        ratio = "" if row.ratio is None else f"{_short(row.ratio)}×"
-        missed = " **missed**" if row.ratio and row.target and row.ratio < row.target else ""
-        target = "" if row.target is None else f"{row.target:.3g}×{missed}"
-        ours = f"{_short(row.ours)} {row.unit}"
-        lines.append(f"| {row.job} | {ours} | {row.peer} | {theirs} | {ratio} | {target} |")
-    return "\n".join(lines)
+    """A table of `Row`s, or of an area's own kind of row, which has `cells` too."""
+    cells = [row.cells() for row in rows]
+    lines = [list(cells[0]), ["---"] * len(cells[0]), *(row.values() for row in cells)]
+    return "".join(f"| {' | '.join(line)} |\n" for line in lines)
 
 
-def _short(value: float) -> str:
+def short(value: float) -> str:
+    """No more digits than a timing can bear."""
     return f"{value:,.0f}" if value >= 100 else f"{value:.2g}" if value < 1 else f"{value:.3g}"

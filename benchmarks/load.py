@@ -1,28 +1,22 @@
 """How long one user waits for a redrawn result while another's cohort is being assessed."""
 
-import shutil
 import statistics
 import tempfile
 import time
 from itertools import cycle
 
-from playwright.sync_api import sync_playwright
-
+from benchmarks.browsing import opened_browser, tab
 from benchmarks.harness import Row
-from tests.browser.driver import CHROMIUM_FLAGS, Dashboard, running_server
+from tests.browser.driver import running_server
 
 
 def run() -> list[Row]:
     with (
         tempfile.TemporaryDirectory() as folder,
         running_server(folder) as server,
-        sync_playwright() as playwright,
+        opened_browser() as browser,
     ):
-        chromium = shutil.which("chromium")
-        browser = playwright.chromium.launch(executable_path=chromium, args=CHROMIUM_FLAGS)
-        counselor, analyst = (Dashboard(browser.new_page(), server.url) for _ in range(2))
-        for user in (counselor, analyst):
-            user.page.goto(server.url)
+        counselor, analyst = (tab(browser, server.url).open() for _ in range(2))
         counselor.click("The models disagree").go("History")
         analyst.go("Cohort").pick("Women in the example", "122,556")
         ages = cycle(range(53, 70))

@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 
 import prs_core
-from benchmarks.harness import COMMAND, PEERS, Row, peak_gigabytes, process, side_by_side
+from benchmarks.harness import COMMAND, PEERS, Row, process, seconds_and_gigabytes, side_by_side
 from prs_core.assessment.evaluation import five_year_risks
 from prs_core.models import population, prs
 from prs_core.models.registry import MODELS
@@ -88,9 +88,9 @@ def _assess(folder: Path) -> list[Row]:
         women = as_typed_in(simulate_women(count, seed=73))
         z = np.random.default_rng(74).normal(size=count).round(3)
         table.write_bytes(csv_bytes(women.assign(prs_z=z, prs_ancestry="EUR")))
-        (seconds,) = side_by_side(process(*command), rounds=5 if count == 1 else 1)
+        runs = [seconds_and_gigabytes(*command) for _ in range(5 if count == 1 else 1)]
+        seconds, peak = np.median(runs, axis=0)
         rows.append(Row(f"`assess`, {count:,} with a laboratory's score (command)", seconds))
-    peak = peak_gigabytes(*command)
     return [*rows, Row("`assess`, 1,000,000: peak memory", peak, "Limit", 2, target=1, unit="GB")]
 
 

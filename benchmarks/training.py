@@ -12,10 +12,13 @@ import numpy as np
 import pandas as pd
 from scipy.special import expit
 
-from benchmarks.harness import COMMAND, Row, cpu_seconds, peak_gigabytes, process, side_by_side
+from benchmarks.harness import COMMAND, Row, process, seconds_and_gigabytes, side_by_side
+from prs_core.genotypes.formats.plink1 import BED_MAGIC
 
 PEOPLE, COVARIATES = 10_000, 12
 _CAUSAL = 100
+_CODES = np.arange(256)[:, None] >> np.arange(0, 8, 2) & 3  # of a .bed byte's four people
+_COPIES = np.array([2, 0, 1, 0])  # by code; the second, a missing call, is never drawn
 
 _SCAN = """
 import sys, numpy as np
@@ -52,9 +55,7 @@ cat(took[1] + took[2], tail(fit$df, 1))
 
 def run() -> list[Row]:
     with tempfile.TemporaryDirectory() as folder:
-        return [job(Path(folder) / job.__name__) for job in (scan, lasso)] + genome(
-            Path(folder) / "g"
-        )
+        return [scan(Path(folder, "a")), lasso(Path(folder, "b")), *genome(Path(folder, "c"))]
 
 
 def scan(stem: Path, variants: int = 20_000) -> Row:
@@ -90,28 +91,32 @@ def lasso(stem: Path, variants: int = 3_000) -> Row:
 def genome(stem: Path, variants: int = 500_000) -> list[Row]:
     """`breast-risk train` with its defaults."""
     write_study(stem, variants)
-    start = cpu_seconds()
     options = "--phenotypes", f"{stem}.csv", "--method", "lasso", "-o", f"{stem}-results"
-    peak = peak_gigabytes(*COMMAND, "train", f"{stem}.bed", *options)
+    seconds, peak = seconds_and_gigabytes(*COMMAND, "train", f"{stem}.bed", *options)
     job = f"train --method lasso, {PEOPLE:,} people × {variants:,} variants"
-    return [Row(job, cpu_seconds() - start), Row(job, peak, "the limit", 4, target=1, unit="GB")]
+    return [Row(job, seconds), Row(job, peak, "the limit", 4, target=1, unit="GB")]
+
+
+def _urn(frequency: float) -> np.ndarray:
+    """65,536 bytes of a .bed, each of four people, in Hardy-Weinberg proportions."""
+    chances = np.array([frequency**2, 0, 2 * frequency * (1 - frequency), (1 - frequency) ** 2])
+    places = (np.arange(2**16) + 0.5) / 2**16
+    return np.searchsorted(chances[_CODES].prod(axis=1).cumsum(), places).astype(np.uint8)
 
 
 def write_study(stem: Path, variants: int) -> None:
-    """PLINK files of independent variants, written a block at a time, and the phenotypes."""
+    """PLINK files of independent variants, and the phenotypes."""
     random = np.random.default_rng(variants)
     covariates = random.normal(size=(COVARIATES, PEOPLE))
     log_odds = 0.3 * covariates[0]
     with stem.with_suffix(".bed").open("wb") as bed:
-        bed.write(b"\x6c\x1b\x01")
-        for start in range(0, variants, 1_000):
-            limit = random.integers(13, 128, (1_000, 1), np.uint8)
-            first, second = random.integers(0, 256, (2, 1_000, PEOPLE), np.uint8) < limit
-            bits = np.stack([~(first | second), ~(first & second)], axis=2)
-            bed.write(np.packbits(bits, bitorder="little").tobytes())
-            if not start:
-                dosages = first[:_CAUSAL].astype(float) + second[:_CAUSAL]
-                log_odds += random.normal(0, 0.15, _CAUSAL) @ dosages
+        bed.write(BED_MAGIC)
+        urns = [_urn(frequency) for frequency in np.linspace(0.05, 0.5, 46)]
+        for number, urn in enumerate(random.integers(len(urns), size=variants)):
+            packed = urns[urn].take(np.frombuffer(random.bytes(PEOPLE // 2), np.uint16))
+            bed.write(packed)
+            if number < _CAUSAL:
+                log_odds += random.normal(0, 0.15) * _COPIES[_CODES[packed].ravel()]
     lines = (
         f"{1 + 22 * number // variants}\tv{number}\t0\t{1 + 6_000 * (number % 40_000)}\tA\tG\n"
         for number in range(variants)
