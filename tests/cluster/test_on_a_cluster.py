@@ -26,7 +26,7 @@ from prs_core.models.women import Women
 from prs_core.parallel import Shipping, cluster_at, map_in_order
 from prs_core.pedigree.formats.table import table_bytes
 from prs_core.progress import silent
-from prs_core.scores import genotyped
+from prs_core.scores import genotyped, sums
 from prs_core.scores.scoring import score_genotypes
 from prs_core.simulation.families import simulate_families
 from prs_core.simulation.genotype_files import array_bytes, plink1_files, vcf_bytes
@@ -150,12 +150,23 @@ def test_score_of_other_indexed_formats(dask, files, ending, options, tmp_path):
     assert_same_output(dask, tmp_path, "score", tmp_path / f"made.{ending}")
 
 
-def test_a_packed_bed_large_enough_to_be_summed_as_it_is(dask, tmp_path, monkeypatch):
-    monkeypatch.setattr(genotyped, "_PEOPLE_AT_ONCE", 8192)
-    calls = simulate_genotypes([f"P{number}" for number in range(8300)], seed=6, panel=False)
-    bed = gzipped(write_bed(tmp_path / "large", calls))
-    there = prs_core.score(bed, ancestry="EUR", scheduler=dask.address)
-    pd.testing.assert_frame_equal(there, prs_core.score(bed, ancestry="EUR"), check_exact=True)
+def test_a_packed_bed_large_enough_to_be_summed_as_it_is(dask, files):
+    def set_sizes(people, genotypes):
+        sums._PACKED_FROM, sums._COMPILED_FROM = people, genotypes
+
+    def everywhere(*sizes):
+        set_sizes(*sizes)
+        with Client(dask.address, set_as_default=False) as client:
+            client.run(set_sizes, *sizes)
+
+    usual = sums._PACKED_FROM, sums._COMPILED_FROM
+    everywhere(0, 0)
+    try:
+        here = prs_core.score(files["bed.gz"], ancestry="EUR")
+        there = prs_core.score(files["bed.gz"], ancestry="EUR", scheduler=dask.address)
+    finally:
+        everywhere(*usual)
+    pd.testing.assert_frame_equal(there, here, check_exact=True)
 
 
 def test_genotypes_that_wait_in_a_temporary_file(dask, files, monkeypatch):
