@@ -113,7 +113,7 @@ def write_study(stem: Path, variants: int) -> None:
         bed.write(BED_MAGIC)
         urns = [_urn(frequency) for frequency in np.linspace(0.05, 0.5, 46)]
         for number, urn in enumerate(random.integers(len(urns), size=variants)):
-            packed = urns[urn].take(np.frombuffer(random.bytes(PEOPLE // 2), np.uint16))
+            packed = urns[urn].take(random.bit_generator.random_raw(PEOPLE // 16).view(np.uint16))
             bed.write(packed)
             if number < _CAUSAL:
                 log_odds += random.normal(0, 0.15) * _COPIES[_CODES[packed].ravel()]
