@@ -14,6 +14,7 @@ from prs_core.tables.patients import is_bcra
 from prs_core.validation import layout as layouts
 from prs_core.validation import outcomes
 from prs_core.validation.layout import FIELDS, Code, Layout
+from prs_core.wording import counted
 
 _FIRST = ("id", "age", "site", *(field.name for field in outcomes.FIELDS))
 _UNKNOWN = "unknown"
@@ -30,9 +31,11 @@ def chosen_layout(sheet: Sheet, serial: str) -> Layout | None:
         if isinstance(table, str):
             st.warning(literal(table), icon=":material/help:")
             return None
-        if table.unused:
-            others = [name for name in table.unused if name not in layout.risks + layout.scores]
-            st.caption("Not read by any model: " + literal(", ".join(others)[:600] or "none"))
+        if others := [name for name in table.unused if name not in layout.risks + layout.scores]:
+            st.caption(
+                f"Not read: {literal(', '.join(others)[:600])}. Choose any risk or score among "
+                "these under “Your own risks and scores”."
+            )
         codes = _codes(table, serial)
         if codes is None:
             st.warning("Say what each code above stands for.", icon=":material/help:")
@@ -52,10 +55,11 @@ def _first_guess(sheet: Sheet) -> tuple[Layout, bool]:
 
 def _typed(sheet: Sheet, layout: Layout) -> Table | str:
     """The table, or what the user must still choose."""
-    if layout.assess and any(layout.headings.get(name, "") is None for name in ("id", "age")):
+    lacking = [name for name in ("id", "age") if layout.headings.get(name, "") is None]
+    if layout.assess and lacking:
         return (
-            "Choose the columns for her id and her age. To compare only your own risks or "
-            "scores, choose those and switch off our models."
+            f"Choose the column for her {' and for her '.join(lacking)}. To compare only your own "
+            "risks or scores, choose those and switch off our models."
         )
     if not (layout.assess or layout.risks or layout.scores):
         return "Choose a column of your own risks or scores, or switch on our models."
@@ -108,6 +112,7 @@ def _columns(sheet: Sheet, guess: Layout, serial: str) -> Layout:
 def _codes(table: Table, serial: str) -> dict[str, dict[str, str | None]] | None:
     coded = [name for name in table.headings if not isinstance(FIELDS[name], Text)]
     foreign = [p.field for p in table.problems if p.unreadable and p.field in coded]
+    asked = st.container()
     also = st.multiselect(
         "Change the meaning of codes in",
         [name for name in coded if name not in foreign],
@@ -118,26 +123,30 @@ def _codes(table: Table, serial: str) -> dict[str, dict[str, str | None]] | None
     )
     codes: dict[str, dict[str, str | None]] = {}
     for name in dict.fromkeys([*foreign, *also]):
-        heading = table.headings[name]
-        st.markdown(f"**{FIELDS[name].label}**: the codes of “{literal(heading)}”")
-        found, codes[name] = layouts.codes_of(table, name), {}
-        if not found:
-            st.caption("Every value is understood.")
-        for start in range(0, len(found), _ACROSS):
-            for cell, code in zip(
-                st.columns(_ACROSS), found[start : start + _ACROSS], strict=False
-            ):
-                with cell:
-                    codes[name][code.text] = _meaning(name, code, f"{serial}-{name}-{heading}")
+        with asked if name in foreign else st.container():
+            codes[name] = _meanings(table, name, serial)
     if any(None in meanings.values() for meanings in codes.values()):
         return None
     return codes
 
 
+def _meanings(table: Table, name: str, serial: str) -> dict[str, str | None]:
+    heading, found = table.headings[name], layouts.codes_of(table, name)
+    st.markdown(f"**{FIELDS[name].label}**: the codes of “{literal(heading)}”")
+    if not found:
+        st.caption("Every value is understood.")
+    meanings = {}
+    for start in range(0, len(found), _ACROSS):
+        for cell, code in zip(st.columns(_ACROSS), found[start : start + _ACROSS], strict=False):
+            with cell:
+                meanings[code.text] = _meaning(name, code, f"{serial}-{name}-{heading}")
+    return meanings
+
+
 def _meaning(name: str, code: Code, prefix: str) -> str | None:
     """What the code stands for, in words that the table reader knows. None if not yet said."""
     field = FIELDS[name]
-    label = f"{literal(code.text[:40])} ({code.rows:,})"
+    label = f"{literal(code.text[:40])} ({counted(code.rows, 'row')})"
     keep = kept(f"{prefix}-{code.text}")
     if not isinstance(field, Choice):
         hint = "A number, none or unknown" if getattr(field, "never", "") else "A number or unknown"

@@ -115,8 +115,12 @@ def _discrimination(view: View, risks: RiskValidation) -> None:
         grouping = next(each.grouping for each in risks.groups if each.name == group)
         tests = _resampled(risks, grouping).comparisons.query("between == 'models'")
         tests = tests[tests["within"] == group].sort_values("p")
+        st.markdown(cohort_text.comparison_finding(tests))
         cohort_view.summary(
-            tests, view.cohort, "model_comparisons", without=("between", "within", "method")
+            tests,
+            view.cohort,
+            "model_comparisons",
+            without=("between", "within", "method", "tests"),
         )
 
 

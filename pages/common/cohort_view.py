@@ -87,6 +87,7 @@ def _filters(opened: Opened) -> tuple[dict[str, list[str]], tuple[int, int] | No
         chosen = st.slider("Age", *span, span, width=420, **kept(f"{prefix}-ages"))
         ages = None if chosen == span else chosen
     usual = [name for name in columns.usual_groupings if name != "age"]
+    shown = st.container()
     more = st.multiselect(
         "More columns",
         [name for name in columns.names if name not in (*usual, "age")],
@@ -95,7 +96,7 @@ def _filters(opened: Opened) -> tuple[dict[str, list[str]], tuple[int, int] | No
     )
     levels = {}
     for name in [*usual, *more]:
-        with display.input_errors():
+        with shown if name in usual else st.container(), display.input_errors():
             groups = columns.grouping(name)
             levels[name] = st.pills(
                 literal(column_label(name)),
@@ -117,12 +118,13 @@ def finding(sentence: str) -> None:
 
 
 def tabs(parts: Mapping[str, Callable[..., None]], key: str, *arguments: object) -> None:
-    """A tab for each part. Only the open one is computed."""
-    made = st.tabs(list(parts), key=key, on_change="rerun")
-    for tab, draw in zip(made, parts.values(), strict=True):
-        if tab.open:
-            with tab, display.input_errors():
-                draw(*arguments)
+    """`display.tabs` of parts that take `arguments`. A part's `InputError` stays in its tab."""
+
+    def show(draw: Callable[..., None]) -> None:
+        with display.input_errors():
+            draw(*arguments)
+
+    display.tabs(key, {title: partial(show, draw) for title, draw in parts.items()})
 
 
 def on_request(title: str, key: str) -> Any:

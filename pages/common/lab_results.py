@@ -23,7 +23,6 @@ if TYPE_CHECKING:
 
 TRAINED_SCORES = "trained_scores"
 """In session state: label to saved file, for the score pickers of the other pages."""
-_ONE_PART_AT_A_TIME = ("Association scan", "Choices")
 
 
 @dataclass
@@ -72,11 +71,12 @@ def show(run: Run, on_close: Callable[[], None]) -> None:
 
 def _section(run: Run, title: str, section: Section) -> None:
     from pages.common import cohort_view
+    from prs_core.reports.training import IN_PARTS
 
     if title not in run.blocks:
         run.blocks[title] = list(section(run.training))
     blocks = run.blocks[title]
-    if title in _ONE_PART_AT_A_TIME:
+    if title in IN_PARTS:
         blocks = _chosen_part(blocks, f"lab-part-{run.number}-{title}")
     for number, block in enumerate(blocks):
         match block:

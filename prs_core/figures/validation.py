@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 from plotly.graph_objects import Figure
 
+from prs_core.arrays import Floats
 from prs_core.figures import style
 from prs_core.figures.cohort import Look, Looks, line
 from prs_core.figures.style import Spec, literal
@@ -24,7 +25,11 @@ def _ratio_axis(title: str, shown: pd.DataFrame) -> Spec:
 
 
 def _whiskers(value: pd.Series, rows: pd.DataFrame) -> Spec:
-    above, below = (rows["high"] - value).tolist(), (value - rows["low"]).tolist()
+    return _error_bars(*(each.to_numpy(float) for each in (value, rows["low"], rows["high"])))
+
+
+def _error_bars(value: Floats, low: Floats, high: Floats) -> Spec:
+    above, below = (high - value).tolist(), (value - low).tolist()
     return {"array": above, "arrayminus": below, "thickness": 1.5, "width": 0}
 
 
@@ -47,28 +52,30 @@ def forest(
     `rows` has `label`, `model`, `estimate`, `low` and `high`, and may have `note`: a row with one
     gets an open marker. Rows that share a label are set side by side.
     """
-    labels = list(dict.fromkeys(rows["label"]))
-    together = rows.groupby("label", sort=False)["model"]
-    spread = (together.cumcount() + 0.5) / together.transform("size") - 0.5
-    rows = rows.assign(y=rows["label"].map(labels.index) + 0.75 * spread)
+    line_of, labels = pd.factorize(rows["label"])
+    sharing = np.bincount(line_of)
+    turn = np.array([np.count_nonzero(line_of[:at] == line) for at, line in enumerate(line_of)])
+    y = line_of + 0.75 * ((turn + 0.5) / sharing[line_of] - 0.5)
+    figures = np.array([rows[name].to_numpy(float) for name in ("estimate", "low", "high")])
+    models, notes = rows["model"].to_numpy(), np.asarray(rows.get("note", [""] * len(rows)))
     traces = []
-    for model, own in rows.groupby("model", sort=False):
+    for model in dict.fromkeys(models):
+        own = models == model
         trace = _points(
             looks[model],
-            own["estimate"],
-            own["y"],
-            error_x=_whiskers(own["estimate"], own),
-            customdata=own[["low", "high"]].to_numpy().tolist(),
+            figures[0, own].tolist(),
+            y[own].tolist(),
+            error_x=_error_bars(*figures[:, own]),
+            customdata=figures[1:, own].T.tolist(),
             hovertemplate="%{x:.3f} (%{customdata[0]:.3f} to %{customdata[1]:.3f})",
         )
-        marked = own.get("note", [""] * len(own))
-        trace["marker"]["symbol"] = ["circle-open" if note else "circle" for note in marked]
+        trace["marker"]["symbol"] = ["circle-open" if note else "circle" for note in notes[own]]
         traces.append(trace)
-    each = together.size().max()
+    each = sharing.max()
     ticks = {"tickvals": list(range(len(labels))), "ticktext": list(map(literal, labels))}
     return style.figure(
         traces,
-        xaxis=_ratio_axis(title, rows[["estimate", "low", "high"]]) if log else style.axis(title),
+        xaxis=_ratio_axis(title, pd.DataFrame(figures)) if log else style.axis(title),
         yaxis={**ticks, "range": [len(labels) - 0.5, -0.5], "showgrid": False},
         shapes=[] if null is None else [style.rule("x", null, colour=style.NEUTRAL)],
         showlegend=bool(each > 1),

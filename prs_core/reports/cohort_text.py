@@ -1,6 +1,7 @@
 """A cohort's summary tables and main findings as a reader sees them, on screen and in reports."""
 
 from collections.abc import Callable, Mapping, Sequence
+from typing import Any
 
 import pandas as pd
 
@@ -72,7 +73,7 @@ def _format(name: str) -> Callable[[float], str]:
         return lambda p: "<0.001" if p < 0.001 else f"{p:.3f}"
     fine = name.startswith(("auc", "harrell")) or name in ("difference", "spearman", "nri")
     decimals = 5 if name == "brier" else 3 if fine else 2
-    return lambda value: f"{value:.{decimals}f}".replace("-", "−")
+    return lambda value: f"{value:z.{decimals}f}".replace("-", "−")
 
 
 def with_interval(name: str, value: float, low: float, high: float) -> str:
@@ -98,6 +99,8 @@ def readable(table: pd.DataFrame, labels: Labels) -> pd.DataFrame:
             continue
         if name == "estimate":
             cells = _estimates(table)
+        elif name == "note" and "cases" in names:  # whose column gives the number
+            cells = [note.split(" (")[0] if note.startswith("Few") else note for note in column]
         elif names[place + 1 : place + 2] == ["low"]:
             cells = [with_interval(name, *row) for row in table[[name, "low", "high"]].to_numpy()]
         else:
@@ -124,19 +127,21 @@ def _cell(name: str, value: object, labels: Labels) -> str:
 
 def side_by_side(metrics: pd.DataFrame, names: Sequence[str], labels: Labels) -> pd.DataFrame:
     """A row for each group and model, with a column for each of the metrics named."""
-    chosen = metrics[metrics["metric"].isin(names)]
-    chosen = chosen.assign(text=_estimates(chosen))
-    several = chosen["group"].nunique() > 1
+    by_model: dict[tuple[str, str], list[Any]] = {}
+    for row in metrics.itertuples(index=False):
+        if row.metric in names:
+            by_model.setdefault((row.group, row.model), []).append(row)
+    several = len({group for group, _ in by_model}) > 1
     rows = []
-    for (group, model), own in chosen.groupby(["group", "model"], sort=False):
-        texts = dict(zip(own["metric"], own["text"], strict=True))
-        size = {"Women": f"{own['n'].iloc[0]:,}", "Cases": f"{own['cases'].iloc[0]:,}"}
+    for (group, model), own in by_model.items():
+        texts = {r.metric: with_interval(r.metric, r.estimate, r.low, r.high) for r in own}
+        size = {"Women": f"{own[0].n:,}", "Cases": f"{own[0].cases:,}"}
         rows.append(
             ({"Group": group_label(group)} if several else {})
             | {"Model": labels[model]}
             | (size if several else {})
             | {metric_name(name): texts.get(name, NO_NUMBER) for name in names}
-            | {"Note": " ".join(dict.fromkeys(filter(None, own["note"])))}
+            | {"Note": " ".join(dict.fromkeys(r.note for r in own if r.note))}
         )
     table = pd.DataFrame(rows)
     return table.loc[:, ~table.isin(["", NO_NUMBER]).all()]
@@ -153,8 +158,8 @@ def in_grouping(metrics: pd.DataFrame, grouping: str, within: str = EVERYONE) ->
 
 
 def _of_everyone(metrics: pd.DataFrame, metric: str, group: str = EVERYONE) -> pd.DataFrame:
-    rows = metrics[(metrics["group"] == group) & (metrics["metric"] == metric)]
-    return rows.dropna(subset="estimate")
+    wanted = (metrics["group"].to_numpy() == group) & (metrics["metric"].to_numpy() == metric)
+    return metrics[wanted & metrics["estimate"].notna().to_numpy()]
 
 
 def _said(row: pd.Series) -> str:
@@ -201,6 +206,18 @@ def risk_finding(metrics: pd.DataFrame, labels: Labels) -> str:
     if len(ratios) and len(sentences) == 1:
         sentences.append("No O/E differs clearly from 1.")
     return " ".join(filter(None, [*sentences, best["note"]]))
+
+
+def comparison_finding(tests: pd.DataFrame) -> str:
+    """How many of a family of paired tests stand after Bonferroni's correction."""
+    tested = tests["p_bonferroni"].dropna()
+    if tested.empty:
+        return "No pair can be tested."
+    differing = int((tested < 0.05).sum())
+    return (
+        f"{differing or 'None'} of {counted(len(tested), 'pair')} "
+        f"differ{'s' * (differing < 2)} at the 5% level, after Bonferroni's correction."
+    )
 
 
 def score_finding(metrics: pd.DataFrame, labels: Labels) -> str:

@@ -1,7 +1,7 @@
 """A training run as a reader sees it: sections for the page and the report, and its files."""
 
 from collections.abc import Callable, Iterator
-from itertools import cycle
+from itertools import cycle, pairwise
 
 import pandas as pd
 
@@ -11,7 +11,7 @@ from prs_core.figures.cohort import Look
 from prs_core.figures.style import NEUTRAL, SERIES, literal
 from prs_core.figures.validation import forest, roc_curves
 from prs_core.reports.cohort_text import with_interval
-from prs_core.reports.html import Block, Chart, Heading, Table, Text, html_report
+from prs_core.reports.html import Block, Chart, Folded, Heading, Table, Text, html_report
 from prs_core.sources import Upload
 from prs_core.tables import csv_bytes
 from prs_core.training.evaluation import GROUPS, scores_for
@@ -23,6 +23,8 @@ from prs_core.validation.metrics import metric_files
 from prs_core.wording import NO_NUMBER, counted
 
 Section = Callable[[Training], Iterator[Block]]
+IN_PARTS = ("Association scan", "Choices")
+"""The sections that are read one heading at a time."""
 _LISTED, _MOST_CURVES = 10, 4
 _METRICS = {"auc": "AUC", "auc_adjusted": "Adjusted AUC", "or_per_sd": "OR per SD"}
 
@@ -59,13 +61,24 @@ def training_report(training: Training) -> str:
     blocks: list[Block] = [Text(finding(training))]
     blocks += [Text(note, notice=True) for note in training.notes]
     for title, section in sections(training).items():
-        blocks += [Heading(title), *section(training)]
+        parts = list(section(training))
+        blocks += [Heading(title), *(_folded(parts) if title in IN_PARTS else parts)]
     if training.saved:
         blocks.append(Heading("Score cards"))
     for score in (each for each in training.saved if each.outcome == OVERALL):
-        blocks += [Heading(score_label(training, score), 3), *map(Text, card(training, score))]
+        blocks.append(Folded(score_label(training, score), [*map(Text, card(training, score))]))
     blocks.append(Text("For research and education. Not a cleared medical device."))
     return html_report("Score development" + " (synthetic data)" * training.synthetic, blocks)
+
+
+def _folded(blocks: list[Block]) -> Iterator[Block]:
+    """What lies under each heading, behind a click."""
+    starts = [at for at, block in enumerate(blocks) if isinstance(block, Heading)]
+    yield from blocks[: starts[0]]
+    for start, end in pairwise([*starts, len(blocks)]):
+        heading, *under = blocks[start:end]
+        assert isinstance(heading, Heading)
+        yield Folded(heading.text, under)
 
 
 def output_files(training: Training) -> Iterator[Upload]:

@@ -7,6 +7,8 @@ import numpy as np
 from prs_core.genotypes.formats.plink1 import BED_MAGIC
 from prs_core.simulation.genotypes import Calls
 
+_BED = bytes.maketrans(b"\x00\x01\x02\xff", bytes([3, 2, 0, 1]))
+
 
 def _text(lines: Iterable[str]) -> bytes:
     return "".join(f"{line}\n" for line in lines).encode()
@@ -70,7 +72,7 @@ def plink1_files(calls: Calls) -> dict[str, bytes]:
     bed = [BED_MAGIC]
     codes = np.zeros(-(-people // 4) * 4, np.uint8)
     for counts in calls.counts:
-        codes[:people] = np.array([3, 2, 0, 1], np.uint8)[counts]
+        codes[:people] = np.frombuffer(counts.astype(np.int8).tobytes().translate(_BED), np.uint8)
         bed.append((codes[::4] | codes[1::4] << 2 | codes[2::4] << 4 | codes[3::4] << 6).tobytes())
     bim = (f"{c}\t{name}\t0\t{pos}\t{alt}\t{ref}" for c, pos, name, ref, alt in _variants(calls))
     fam = (f"0 {sample} 0 0 2 -9" for sample in calls.samples)

@@ -7,6 +7,7 @@ apart, so that a new threshold needs no new sweep.
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import product
 
 import numpy as np
 from numpy.typing import NDArray
@@ -14,6 +15,7 @@ from numpy.typing import NDArray
 from prs_core.arrays import Flags, Floats, Integers
 from prs_core.assessment.concordance import at_or_above
 from prs_core.errors import UndefinedStatisticError
+from prs_core.parallel import map_in_order
 from prs_core.progress import Progress, silent
 from prs_core.validation.estimate import Estimate, wald
 
@@ -82,14 +84,17 @@ def bootstrap(
 
     Entry 0 of the last axis is the estimate itself. NaN marks a resample with nobody to compare.
     """
-    totals = np.empty((4, len(risks), len(samples), 1 + resamples.replicates))
-    for number, sample in enumerate(samples):
-        for model, risk in enumerate(risks):
-            progress((number + model / len(risks)) / len(samples), "Resampling")
-            steps = _steps(risk[sample.rows], case[sample.rows])
-            rows, weight = sample.rows[steps], sample.weight[steps]
-            totals[:, model, number] = resamples.totals(rows, weight, risk[rows], case[rows])
-    cases, controls, concordant, expected = totals
+
+    def swept(task: tuple[Floats, Sample]) -> Floats:
+        risk, sample = task
+        steps = _steps(risk[sample.rows], case[sample.rows])
+        rows = sample.rows[steps]
+        return resamples.totals(rows, sample.weight[steps], risk[rows], case[rows])
+
+    totals = np.stack(list(map_in_order(swept, [*product(risks, samples)], progress, "Resampling")))
+    cases, controls, concordant, expected = totals.swapaxes(0, 1).reshape(
+        4, len(risks), len(samples), -1
+    )
     ratios = _ratio(concordant, cases * controls), _ratio(cases, expected)
     return dict(zip(METRICS, ratios, strict=True))
 

@@ -30,15 +30,22 @@ def defaults(cohort: Cohort) -> pd.DataFrame:
         assert isinstance(rule, Default)
         rows.append((rule.field, filled[cohort.rows].sum(), f"{rule.label}."))
     if cohort.assessment is not None:
-        used = [m.card for key, m in cohort.assessment.models.items() if key in cohort.risks]
+        models = cohort.assessment.models.values()
+        assessed = [
+            (m.card, ~np.isnan(m.risk_5y[cohort.rows])) for m in models if not m.card.adds_to
+        ]
         for name in patient.FIELDS:
-            readers = [card for card in used if name in card.inputs and not card.adds_to]
+            unknown = unanswered(cohort.assessment.women, name)[cohort.rows]
+            # A model that refuses her for the want of an answer has assumed nothing.
+            assumed = [(card, unknown & given) for card, given in assessed if name in card.inputs]
+            readers = [card for card, women in assumed if women.any()]
             treatment = " ".join(f"{card.label}: {card.unknown_counts_as}." for card in readers)
-            if name == "race" and readers:
+            if name == "race":
                 treatment = "Each model's rates for an unknown race."
             if readers:
-                count = unanswered(cohort.assessment.women, name)[cohort.rows].sum()
-                rows.append((name, count, treatment))
+                rows.append(
+                    (name, np.any([women for _, women in assumed], axis=0).sum(), treatment)
+                )
     table = pd.DataFrame(rows, columns=["field", "women", "counted_as"])
     return table[table["women"] > 0].reset_index(drop=True)
 

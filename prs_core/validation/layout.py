@@ -89,8 +89,11 @@ def _named_codes(sheet: Sheet, layout: Layout, name: str, codes: Mapping[Any, ob
         raise TableError(f"Each code of {name} must stand for unknown, or {declared.allowed}.")
     table = type_columns(sheet, [replace(declared, required=True)], headings=layout.headings)
     if isinstance(declared, Choice):
+        renumbered = any(code.isdigit() for code in given)
         open_codes = [
-            c.text for c in codes_of(table, name) if not c.meaning and c.text not in given
+            code.text
+            for code in codes_of(table, name)
+            if code.text not in given and (not code.meaning or (renumbered and code.text.isdigit()))
         ]
         if open_codes:
             raise TableError(
@@ -134,6 +137,8 @@ def type_cohort(sheet: Sheet, layout: Layout, also_needed: Iterable[str] = ()) -
         table = type_columns(sheet, optional, headings=layout.headings, codes=layout.codes)
     if layout.assess:
         refuse_overlooked(table, besides=(*layout.risks, *layout.scores))
+    if "outcome" in table.columns and "outcome" not in layout.codes:
+        table = replace(table, problems=table.problems + outcomes.counted_from_one(table))
     needed = _DECISIVE.union(patient.FIELDS if layout.assess else also_needed)
     foreign = {p.field for p in table.problems if p.unreadable and p.field not in needed}
     return Table(
@@ -158,10 +163,9 @@ def codes_of(table: Table, name: str) -> list[Code]:
     """The cells whose meaning the user may give: all of a choice's, a number's unusable ones."""
     declared, cells = FIELDS[name], pd.Series(as_text(table.sheet.cells[table.headings[name]]))
     problems = [problem for problem in table.problems if problem.field == name]
+    faulty = cells[np.logical_or.reduce([np.zeros(len(cells), bool), *(p.rows for p in problems)])]
     if isinstance(declared, Number):
-        cells = cells[
-            np.logical_or.reduce([np.zeros(len(cells), bool), *(p.rows for p in problems)])
-        ]
+        cells = faulty
     counts = cells[cells != ""].value_counts().sort_index()
     if len(counts) > _MOST_CODES:
         raise TableError(
@@ -170,7 +174,7 @@ def codes_of(table: Table, name: str) -> list[Code]:
         )
     codes = [Code(text, rows, _meaning(declared, text)) for text, rows in counts.items()]
     # A choice numbered 1 to 3 where ours is 0 to 2 must not keep our reading of 1 and 2.
-    if isinstance(declared, Choice) and any(c.text.isdigit() and not c.meaning for c in codes):
+    if isinstance(declared, Choice) and any(text.isdigit() for text in faulty.unique()):
         return [replace(code, meaning=None) if code.text.isdigit() else code for code in codes]
     return codes
 

@@ -9,7 +9,7 @@ import pandas as pd
 
 from prs_core.arrays import Flags, Floats, Integers
 from prs_core.errors import TableError
-from prs_core.fields import Choice, Number, Option, Text
+from prs_core.fields import Choice, Number, Option, Problem, Text
 from prs_core.fields.kinds import means_unknown
 from prs_core.tables import Table
 from prs_core.validation.follow_up import FollowUp
@@ -174,15 +174,18 @@ def _er_status(subtype: str) -> str | None:
     return next((status for status, said in _ER_IN_SUBTYPE.items() if said.search(text)), None)
 
 
-def _outcome(table: Table) -> pd.Categorical:
+def counted_from_one(table: Table) -> tuple[Problem, ...]:
+    """A problem if nobody is well, as when 1 is censored and 2 a cancer in R's survival."""
     outcome = table.columns[OUTCOME.name]
-    if (outcome == "death").any() and not (outcome == "none").any():
-        raise TableError(
-            f"{table.sheet.name}: by the column “{table.headings[OUTCOME.name]}” every woman had "
-            "cancer or died. Code it 0 for neither, 1 for breast cancer and 2 for death."
-        )
+    if (outcome == "none").any() or not (outcome == "death").any():
+        return ()
+    text = "By it, every woman had cancer or died. Code 0 for neither, 1 for cancer, 2 for death."
+    return (Problem(OUTCOME.name, outcome == "death", text, unreadable=True),)
+
+
+def _outcome(table: Table) -> pd.Categorical:
     _refuse_blank_controls(table, OUTCOME.name, "none")
-    return outcome
+    return table.columns[OUTCOME.name]
 
 
 def _refuse_blank_controls(table: Table, name: str, control: str) -> None:

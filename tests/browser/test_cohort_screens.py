@@ -25,14 +25,14 @@ def test_a_table_with_foreign_headings_and_codes(app, tmp_path):
     foreign.rename(columns=FOREIGN).to_csv(path, sep=";", decimal=",", index=False)
 
     app.go("Cohort").upload("Patients table", path)
-    expect(app.main).to_contain_text("Choose the columns for her id and her age")
+    expect(app.main).to_contain_text("Choose the column for her id and for her age")
     labels = ("Patient id", "Age", "Follow-up", "Outcome")
     for label, heading in zip(labels, FOREIGN.values(), strict=True):
         app.choose(label, heading)
     expect(app.main).to_contain_text("Say what each code above stands for")
     for code, meaning in (("lebt", "Neither"), ("Krebs", "Breast cancer"), ("tot", "Death")):
         app.choose(code, meaning)
-    app.type(f"mehrere ({(clean['biopsies'] == 2).sum()})", 2)
+    app.type(f"mehrere ({(clean['biopsies'] == 2).sum()} rows)", 2)
     expect(app.main).to_contain_text("3,000 of 3,000 rows included")
 
     expected = validate(clean)

@@ -1,5 +1,7 @@
 """From a table as a user saves it to a cohort in which every row is accounted for."""
 
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -270,6 +272,19 @@ def test_one_foreign_number_puts_all_of_a_choices_numbers_in_doubt():
         sheet_of("time,event,r", "6,1,0.1", "2,2,0.1", "3,3,0.1", "4,death,0.1"), MINE
     )
     assert [code.meaning for code in codes_of(table, "outcome")] == [None, None, None, "death"]
+
+
+def test_outcomes_numbered_one_and_two_are_asked_about():
+    sheet = sheet_of("time,event,r", "6,1,0.1", "2,2,0.1")
+    assert [code.meaning for code in codes_of(type_cohort(sheet, MINE), "outcome")] == [None, None]
+    explained = replace(MINE, codes={"outcome": {"1": "none", "2": "cancer"}})
+    assert build_cohort(sheet, explained).outcomes.case.tolist() == [False, True]
+
+
+def test_an_answer_is_counted_as_assumed_only_by_the_models_that_gave_a_risk():
+    cohort = build_cohort(sheet_of("id,age,density", "A,50,", "B,50,c"), Layout())
+    assumed = flow.defaults(cohort).set_index("field")["women"]
+    assert ("density" in assumed, assumed["biopsies"]) == (False, 2)
 
 
 def test_a_family_history_that_no_model_reads_is_pointed_out():

@@ -9,7 +9,8 @@ from sklearn.metrics import precision_recall_curve
 from sklearn.model_selection import StratifiedKFold, train_test_split
 
 from prs_core.arrays import Flags, Floats
-from prs_core.progress import Progress
+from prs_core.parallel import map_in_order
+from prs_core.progress import Progress, silent
 from prs_core.training.applying import apply_model, mean_dosages
 from prs_core.training.penalised import PenalisedPath
 from prs_core.training.settings import OVERALL
@@ -131,13 +132,14 @@ def _curve(score: Floats, case: Flags) -> pd.DataFrame:
 
 def _leave_one_out(learner: Learner, features: Features) -> list[tuple[str, float]]:
     whole = learner.precision(features, learner.test)
-    changes = []
-    for feature in features:
+
+    def change(feature: int) -> tuple[str, float]:
         others = tuple(each for each in features if each != feature)
         chance = learner.case[learner.test].mean()
         without = learner.precision(others, learner.test) if others else chance
-        changes.append((learner.names[feature], 100 * (without - whole) / whole))
-    return changes
+        return learner.names[feature], 100 * (without - whole) / whole
+
+    return list(map_in_order(change, features, silent, ""))
 
 
 def _summary(figures: list[tuple[str, float, float, float]]) -> pd.DataFrame:

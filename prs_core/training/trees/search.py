@@ -3,6 +3,9 @@
 from collections.abc import Callable, Sequence
 from functools import cache
 
+from prs_core.parallel import map_in_order
+from prs_core.progress import silent
+
 Features = tuple[int, ...]
 
 
@@ -18,13 +21,15 @@ def adaptive_search(
     `rank` orders features by their importance when fitted together. `judge` scores a set of them
     in validation. Ties go to the shorter prefix.
     """
-    rank, judge = cache(rank), cache(judge)
-    orders = [
-        _reorder(ranked, rank, width, step) for width, step in windows if width <= len(ranked) / 2
-    ]
+    rank = cache(rank)
+    fitting = [window for window in windows if window[0] <= len(ranked) / 2]
+    orders = list(map_in_order(lambda each: _reorder(ranked, rank, *each), fitting, silent, ""))
     sizes = sorted({len(ranked) * share // prefixes for share in range(1, prefixes + 1)} - {0})
     tried = [(order, size) for size in sizes for order in orders or [ranked]]
-    return max(tried, key=lambda each: judge(tuple(sorted(each[0][: each[1]]))))
+    sets = [tuple(sorted(order[:size])) for order, size in tried]
+    distinct = list(dict.fromkeys(sets))
+    merit = dict(zip(distinct, map_in_order(judge, distinct, silent, ""), strict=True))
+    return tried[sets.index(max(sets, key=merit.__getitem__))]
 
 
 def _reorder(
