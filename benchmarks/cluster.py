@@ -37,14 +37,14 @@ class Rate:
 
     def cells(self):
         scaled = self.local * self.times
-        unit, seconds = ("h", 3600) if scaled > 7200 else ("min", 60) if scaled > 120 else ("s", 1)
+        unit, seconds = ("h", 3600) if scaled > 5900 else ("min", 60) if scaled > 99 else ("s", 1)
         return {
             "Job": self.job,
             "One machine": f"{short(self.local)} s",
             "The workers": f"{short(self.workers)} s",
             "Caller and scheduler": f"{short(self.caller)} s",
             "A biobank": f"{self.scaled_to} (× {self.times:,.0f})",
-            "On one core": f"{scaled / seconds:.3g} {unit}",
+            "On one core": f"{scaled / seconds:.2g} {unit}",
         }
 
 
@@ -63,7 +63,7 @@ def jobs(folder, random):
         lambda cluster: score_genotypes(bed, cluster=cluster).columns()["z"],
     )
     yield (
-        ("A score of 20,000 variants, 20,000 people", "A million, 500,000 people", 50 * 25),
+        ("A score of 20,000 variants, 20,000 people", "A million × 500,000", 50 * 25),
         lambda cluster: (
             score_genotypes(bed, large, ancestry="EUR", cluster=cluster).scored.observed
         ),
