@@ -7,6 +7,7 @@ apart, so that a new threshold needs no new sweep.
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from itertools import product
 
 import numpy as np
@@ -40,24 +41,30 @@ class Resamples:
     uncorrelated. The pool fits the processor's cache, as women times replicates counts would not.
     """
 
-    pool: NDArray[np.uint8]
+    pool: NDArray[np.float32]
     starts: Integers
     replicates: int
     seed: int
 
     @classmethod
     def of(cls, women: int, replicates: int, seed: int) -> "Resamples":
-        random, places = np.random.default_rng(seed), max(women, _POOL_PER_REPLICATE * replicates)
-        pool = random.poisson(1, places + replicates).astype(np.uint8)
-        return cls(pool, random.choice(places, women, replace=False), replicates, seed)
+        pool, starts = _pool(max(women, _POOL_PER_REPLICATE * replicates), replicates, seed)
+        return cls(pool, starts[:women], replicates, seed)
 
     def totals(self, rows: Integers, weight: Floats, risk: Floats, case: Flags) -> Floats:
         """The `sweep` of these women: first as they are, then in each replicate."""
         from prs_core.validation.sweep import sweep
 
-        once = sweep(np.ones(1, np.uint8), np.zeros_like(rows), weight, risk, case, 1)
+        once = sweep(np.ones(1, np.float32), np.zeros_like(rows), weight, risk, case, 1)
         drawn = sweep(self.pool, self.starts[rows], weight, risk, case, self.replicates)
         return np.hstack([once, drawn])
+
+
+@lru_cache(maxsize=1)
+def _pool(places: int, replicates: int, seed: int) -> tuple[NDArray[np.float32], Integers]:
+    """Counts, and starts in random order. They depend on no woman, so each filter reuses them."""
+    random = np.random.default_rng(seed)
+    return random.poisson(1, places + replicates).astype(np.float32), random.permutation(places)
 
 
 def _steps(risk: Floats, case: Flags) -> Integers:

@@ -78,12 +78,14 @@ class FollowUp:
             return np.ones(len(self.time))
         table = self._table
         staying = np.cumprod(1 - table.censored / np.maximum(table.at_risk - table.events, 1))
-        followed = np.append(1, staying)[np.searchsorted(table.time, self.time, side="left")]
+        beyond = self.time > HORIZON
+        step = np.full(len(beyond), len(table.time))
+        step[~beyond] = np.searchsorted(table.time, self.time[~beyond], side="left")
+        followed = np.append(1, staying)[step]
         weight = np.divide(1, followed, out=np.zeros(len(followed)), where=self.known)
         # By the usual convention, follow-up that ends on the horizon itself counts as lost. Where
         # it was cut off there, as in a five-year extract, that would throw away the controls.
         on_horizon = (self.time == HORIZON) & ~self.cancer & ~self.death
-        beyond = self.time > HORIZON
         if on_horizon.sum() < beyond.sum():
             weight[beyond] *= 1 + on_horizon.sum() / beyond.sum()
             weight[on_horizon] = 0
