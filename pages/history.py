@@ -52,7 +52,10 @@ def heading(title: str, shortcut: str, answers: Mapping[str, float | str], disab
 
 
 st.title("History")
-st.caption("Leave an answer empty if it is not known. The results say what it could change.")
+st.caption(
+    "Leave an answer empty if it is not known: the results say what it could change. "
+    "A second click takes back a choice."
+)
 
 label, age, race = st.columns([2, 1, 2])
 label_key = state.key("label")
@@ -64,7 +67,6 @@ label.text_input(
     on_change=lambda: state.update(label=st.session_state[label_key]),
     autocomplete="off",
     placeholder="A name, initials or number",
-    help="It appears on the screens and documents, and is kept only if you save the visit.",
 )
 ask_in(age, "age")
 ask_in(race, "race")

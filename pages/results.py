@@ -29,13 +29,14 @@ show_alerts(results)
 family_start.offer_to_carrier()
 
 verdict = results.verdict
-box = st.warning if verdict.kind in ("above", "disagree", "none") else st.info
+calm = verdict.kind in ("below", "undecided") and not results.decisions_met
+box = st.info if calm else st.warning
 lines = [f"**{literal(verdict.headline)}**", *map(literal, verdict.unsettled)]
 if verdict.kind == "disagree":
     lines.insert(1, literal(" ".join(verdict.reasons[:2])))
-if found := rows.key_findings(results):
-    lines.append(" · ".join(f"{literal(label)}: **{literal(text)}**" for label, text in found))
 box("  \n".join(lines), icon=f":material/{ICONS.get(verdict.kind, 'help')}:")
+if found := rows.key_findings(results):
+    st.markdown(" · ".join(f"{literal(label)}: **{literal(text)}**" for label, text in found))
 
 display.tabs("results-tab", {title: partial(show, results) for title, show in TABS.items()})
 screens.onward("options", "explain", "documents")

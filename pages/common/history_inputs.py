@@ -6,6 +6,10 @@ from pages.common import state
 from prs_core.fields import Choice, Number, patient
 from prs_core.fields.kinds import NEVER
 
+# These labels say it all, and each help icon is one more stop for the Tab key.
+_NEED_NO_HELP = {"age", "menarche_age", "first_birth_age", "births", "height_cm"}
+_NEED_NO_HELP |= {"mastectomy", "implants", "contraceptive_use"}
+
 
 def ask(name: str) -> None:
     """The input for one field of the open visit's history."""
@@ -30,8 +34,9 @@ def _ask_choice(field: Choice) -> None:
             options,
             format_func=field.labels.__getitem__,
             key=key,
-            help=f"{field.help} Click the answer again to make it unknown.",
+            help=_help(field),
             on_change=keep,
+            wrap=True,
         )
         return
     st.selectbox(
@@ -40,10 +45,14 @@ def _ask_choice(field: Choice) -> None:
         index=None,
         format_func=field.labels.__getitem__,
         key=key,
-        help=field.help,
+        help=_help(field),
         on_change=keep,
         placeholder=_placeholder(field.name),
     )
+
+
+def _help(field: Choice | Number) -> str | None:
+    return None if field.name in _NEED_NO_HELP else field.help
 
 
 def _placeholder(name: str) -> str:
@@ -62,7 +71,7 @@ def _ask_number(field: Number) -> None:
         step=1.0,
         format="%g",
         key=key,
-        help=field.help,
+        help=_help(field),
         on_change=lambda: state.answer(field.name, st.session_state[key]),
         placeholder="Required" if field.required else "–" if answer == NEVER else "Unknown",
         disabled=answer == NEVER,
@@ -78,7 +87,7 @@ def ask_past_menopause() -> None:
         if history.get("postmenopausal") == "no":  # from a cohort's table
             ask("postmenopausal")
         else:
-            _tick("Past it, age unknown", "postmenopausal", "yes")
+            _tick("Past menopause, age unknown", "postmenopausal", "yes")
 
 
 def _tick(label: str, name: str, answer: float | str) -> None:
@@ -87,5 +96,6 @@ def _tick(label: str, name: str, answer: float | str) -> None:
     st.checkbox(
         label,
         key=box,
+        wrap=True,
         on_change=lambda: state.answer(name, answer if st.session_state[box] else None),
     )

@@ -67,7 +67,7 @@ def threshold_input() -> None:
         format="%g",
         key=key,
         on_change=keep,
-        width=130,
+        width=80,
         label_visibility="collapsed",
     )
     if st.session_state.pop(refused, False):

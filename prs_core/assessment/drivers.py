@@ -68,7 +68,7 @@ def drivers(model: RiskModel, woman: Women, risk: float) -> tuple[Driver, ...]:
         if need == "score":
             z = np.where(row, 0, others.polygenic.z)
             others = others.with_polygenic(replace(others.polygenic, z=z))
-            texts.append((SCORE, f"z = {woman.polygenic.z[0]:+.2f}", "the median score"))
+            texts.append((SCORE, _score_text(woman), "the median score"))
         else:
             genotype = np.where(row[:, None], [1, 0, 0, 0], others.families.genotype)
             others = replace(others, families=replace(others.families, genotype=genotype))
@@ -80,6 +80,15 @@ def drivers(model: RiskModel, woman: Women, risk: float) -> tuple[Driver, ...]:
     ratios = risk / five_year_risks(model, others)
     found = [Driver(*t, float(r)) for t, r in zip(texts, ratios, strict=True) if not np.isnan(r)]
     return tuple(sorted(found, key=lambda driver: -driver.strength))
+
+
+def added_score(woman: Women, ratio: float) -> Driver:
+    """The one driver of a model "+ PRS". Its others are those of the model that it adds to."""
+    return Driver(SCORE, _score_text(woman), "the model without it", ratio)
+
+
+def _score_text(woman: Women) -> str:
+    return f"z = {woman.polygenic.z[0]:+.2f}"
 
 
 def _answer(topic: _Topic, history: dict[str, float | str]) -> str:

@@ -5,6 +5,7 @@ either one counts. Her age comes from her history, and her relatives from her pe
 """
 
 from dataclasses import dataclass, fields, replace
+from functools import cache
 
 import numpy as np
 import pandas as pd
@@ -89,6 +90,11 @@ def variant_genes(answer: str) -> list[str]:
     return [gene for gene in answer.upper().split("+") if gene in GENES]
 
 
+@cache
+def _naming(gene: str) -> dict[str, bool]:
+    return {value: gene in variant_genes(value) for value in _VARIANTS}
+
+
 def _evidence(
     families: Families, genotype: Floats, problem: Texts, alert: Texts, marked: Flags
 ) -> FamilyEvidence:
@@ -155,11 +161,7 @@ def _share_variants(
     people, her, twin = families.people, families.counselee, families.twin_of()
     positive = {}
     for place, gene in enumerate(GENES):
-        stated = women.lookup(
-            "pathogenic_variant",
-            {value: gene in variant_genes(value) for value in _VARIANTS},
-            False,
-        )
+        stated = women.lookup("pathogenic_variant", _naming(gene), False)
         result = people.result(gene)
         findings.add_sentence(
             alert,

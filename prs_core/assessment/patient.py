@@ -7,7 +7,7 @@ import numpy as np
 
 from prs_core.arrays import Floats
 from prs_core.assessment import evaluation
-from prs_core.assessment.drivers import drivers
+from prs_core.assessment.drivers import added_score, drivers
 from prs_core.assessment.results import Curve, ModelResult, Risk, Span
 from prs_core.assessment.unknowns import open_questions
 from prs_core.fields import patient
@@ -42,7 +42,12 @@ class PatientAssessment:
 
 def assess_patient(woman: Women) -> PatientAssessment:
     """Apply every model to a cohort of one."""
-    return PatientAssessment(woman, {key: _result(model, woman) for key, model in MODELS.items()})
+    results = {key: _result(model, woman) for key, model in MODELS.items()}
+    for key, result in results.items():
+        if result.card.adds_to and result.risks:
+            ratio = result.risks["5y"].value / results[result.card.adds_to].risks["5y"].value
+            results[key] = replace(result, drivers=(added_score(woman, ratio),))
+    return PatientAssessment(woman, results)
 
 
 def _result(model: RiskModel, woman: Women) -> ModelResult:
@@ -69,7 +74,7 @@ def _result(model: RiskModel, woman: Women) -> ModelResult:
         assumptions=_texts(rules, Kind.ASSUMPTION),
         risks=risks,
         curve=curve,
-        drivers=drivers(model, woman, risks["5y"].value),
+        drivers=() if card.adds_to else drivers(model, woman, risks["5y"].value),
         questions=questions,
         open_span=open_span,
     )

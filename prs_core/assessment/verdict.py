@@ -5,7 +5,7 @@ from typing import Literal
 
 from prs_core.assessment.drivers import SCORE, counted_topics, known_topics
 from prs_core.assessment.patient import PatientAssessment
-from prs_core.assessment.results import ModelResult, Side
+from prs_core.assessment.results import Driver, ModelResult, Side
 from prs_core.fields import patient
 from prs_core.wording import listing, threshold_percent
 
@@ -118,15 +118,8 @@ def _reasons(results: list[ModelResult], split_at: float | None) -> tuple[str, .
         return ()
     notable = [d for r in results for d in r.drivers if d.notable]
     if split_at is not None:
-        deciding = [
-            driver
-            for result, risk in ((r, r.risks["5y"].value) for r in results)
-            for driver in result.drivers
-            if (risk >= split_at) != (risk / driver.ratio >= split_at)
-            and driver.notable
-            and _who_counts(driver.topic, results)
-        ]
-        notable = deciding or notable
+        deciding = [d for result in results for d in _carrying_across(result, split_at)]
+        notable = [d for d in deciding if d.notable and _who_counts(d.topic, results)] or notable
     sentences: dict[str, str] = {}
     if low := [r for r in results if r.may_be_understated and not r.card.adds_to]:
         sentences[""] = f"Unanswered questions count as the lowest risk in {_names(low)}."
@@ -138,6 +131,16 @@ def _reasons(results: list[ModelResult], split_at: float | None) -> tuple[str, .
     return tuple(sentences.values())[:_MOST_REASONS] or (
         "They weigh the same facts differently, and start from different population rates.",
     )
+
+
+def _carrying_across(result: ModelResult, threshold: float) -> list[Driver]:
+    """The facts without which a model that has taken a side would be on the other."""
+    side, risk = result.side(threshold), result.risks["5y"].value
+    return [
+        driver
+        for driver in result.drivers
+        if side is (Side.BELOW if risk / driver.ratio >= threshold else Side.ABOVE)
+    ]
 
 
 def _who_counts(topic: str, results: list[ModelResult]) -> str:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, reduce
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -89,7 +89,7 @@ class Women:
     def has(self, name: str, *values: str) -> Flags:
         """Whose answer is one of `values`."""
         column, declared = self._columns[name], patient.choice(name).values
-        return np.logical_or.reduce([column == declared.index(value) for value in values])
+        return reduce(np.logical_or, (column == declared.index(value) for value in values))
 
     def unknown(self, name: str) -> Flags:
         """Whose answer is unknown."""

@@ -97,7 +97,7 @@ def _curves(outlook: Outlook, rows: Integers, begin: Integers, cancer: Cancer) -
     curves = np.zeros((LAST_AGE + 1, len(rows), len(GENOTYPES)))
     at_risk = np.ones((len(rows), len(GENOTYPES)))
     for age in range(begin.min(initial=LAST_AGE) + 1, LAST_AGE + 1):
-        hazard = np.tile(hazards[age, :-1], (len(rows), 1))
+        hazard = hazards[age, None, :-1].repeat(len(rows), axis=0)
         hazard[:, 0] *= by_race[race, age]
         if outlook.gail_ratio is not None:
             power = outlook.gail_ratio[rows, int(age >= _GAIL_CHANGES_AT)]

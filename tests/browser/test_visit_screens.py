@@ -20,9 +20,8 @@ NUMBERS = {
     "Age": ("age", 53),
     "Age at first period": ("menarche_age", 11),
     "Age at first birth": ("first_birth_age", 31),
-    "Breast biopsies": ("biopsies", 0),
-    "First-degree relatives with breast cancer": ("first_degree_relatives", 1),
-    "Body mass index (kg/m²)": ("bmi", 27.5),
+    "Live births": ("births", 2),
+    "Age at menopause": ("menopause_age", 50),
 }
 SCREENS = ["History", "Family", "Genotypes", "Results", "Options", "Patient view", "Documents"]
 
@@ -46,6 +45,7 @@ def opened(app, visit, folder):
 
 def assessed_by_the_command(folder):
     row = {"id": "EXAMPLE-A", "race": "white", "density": "c"} | dict(NUMBERS.values())
+    row |= {"biopsies": 0, "first_degree_relatives": 0}
     pd.DataFrame([row]).to_csv(folder / "her.csv", index=False)
     arguments = ["assess", folder / "her.csv", "--genotypes", EXAMPLES / "example-a.vcf"]
     printed = subprocess.run(
@@ -72,12 +72,13 @@ def test_a_whole_visit(app, server, tmp_path):
     assert set(app.main.locator("input:not([type=checkbox])").evaluate_all(VALUES)) == {""}
     app.type("Patient label", LABEL).choose("Race and ethnicity", "White, non-Hispanic")
     app.click("No to all").pick("Breast density", "c: heterogeneously dense")
+    app.click("No biopsy, no affected relative")
     for label, (_, value) in NUMBERS.items():
         app.type(label, value)
     assert "%" not in app.text, "no risk appears while the patient may be watching"
-    app.go("Genotypes").upload("Genotype files", EXAMPLES / "example-a.vcf").click(
-        "This sample is hers"
-    )
+    app.go("Genotypes").upload("Genotype files", EXAMPLES / "example-a.vcf")
+    pdf = " ".join(pdf_pages(app.click("use it and go to results").download("Report (PDF)")))
+    assert app.interactions <= 15, "a usual visit: history, genotype file and report"
 
     on_screen, printed = risk_table(app), assessed_by_the_command(tmp_path)
     expected = [
@@ -86,8 +87,7 @@ def test_a_whole_visit(app, server, tmp_path):
     ]
     assert list(on_screen.values()) == expected
 
-    app.go("Documents")
-    pdf, fhir = " ".join(pdf_pages(app.download("Report (PDF)"))), app.download("FHIR")
+    fhir = app.go("Documents").download("FHIR")
     Bundle.model_validate(json.loads(fhir))
     for document in (pdf, fhir.decode(), app.download("Chart note").decode()):
         assert LABEL in document
@@ -137,6 +137,8 @@ def test_the_threshold_and_the_chosen_model_carry_through(app):
     assert "All 9 models agree: her 5-year risk is below 5%" in app.text
     app.type("Threshold (%)", 500)
     expect(app.field("Threshold (%)")).to_have_value("5")
+    app.field("Threshold (%)").fill("4")  # not yet sent, so the report would be for 5%
+    expect(app.main.get_by_test_id("stDownloadButton")).to_have_css("pointer-events", "none")
     app.go("Patient view").choose("Model", "BCSC-style + PRS")
     expect(app.main).to_contain_text("about 29 will develop invasive breast cancer in the next 5")
     assert "It is not a 91% chance" in app.text

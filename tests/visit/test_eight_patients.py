@@ -172,4 +172,4 @@ def test_a_sample_that_was_read_but_not_confirmed_is_pointed_out():
     shown(app, "genotypes")
     next(button for button in app.button if "go to results" in button.label).click().run()
     assert app.title[0].value == "Results"
-    assert "91st percentile" in app.warning[0].value
+    assert any("91st percentile" in each.value for each in app.markdown)
