@@ -38,9 +38,12 @@ def open_binary(source: Source) -> BinaryIO:
 
 def read_bytes(source: Source, *, limit_mb: int) -> bytes:
     """The whole file, refused if it is larger than `limit_mb` megabytes."""
+    limit = limit_mb * 1_000_000
     with open_binary(source) as stream:
-        data = stream.read(limit_mb * 1_000_000 + 1)
-    if len(data) > limit_mb * 1_000_000:
+        # A pipe has no size, so it is judged by what it gives.
+        size = len(source.data) if isinstance(source, Upload) else os.fstat(stream.fileno()).st_size
+        data = stream.read(limit + 1) if size <= limit else b""
+    if max(size, len(data)) > limit:
         raise TooLargeError(
             f"{name_of(source)} is larger than {limit_mb:,} MB, the limit for this kind of file."
         )

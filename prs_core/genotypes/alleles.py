@@ -40,6 +40,15 @@ def is_indel(site: SiteAlleles) -> bool:
     return len(site.effect) != len(site.other or site.effect[:1])
 
 
+def is_deletion(site: SiteAlleles) -> bool:
+    """Whether the reference genome is known to have the longer allele."""
+    return (
+        bool(site.other)
+        and is_indel(site)
+        and site.effect_is_reference == (len(site.effect) > len(site.other))
+    )
+
+
 def is_palindromic(site: SiteAlleles) -> bool:
     """A/T or C/G: the same on both strands."""
     return _COMPLEMENT.get(site.effect) == site.other
@@ -54,7 +63,7 @@ def on_other_strand(site: SiteAlleles) -> SiteAlleles:
 
 def compare(site: SiteAlleles, spelling: Spelling) -> Comparison:
     """Alleles are matched by their letters, never by the column that they stand in."""
-    if spelling.alleles[1] == EFFECT:
+    if spelling.alleles == (UNSEEN, EFFECT):
         return Comparison(Fit.EXACT)
     if not any(spelling.alleles):
         return Comparison(Fit.NO_CALL)

@@ -1,6 +1,8 @@
 """Files as they arrive: plain, gzipped or inside a zip, told apart by their content."""
 
+import codecs
 import io
+import lzma
 import shutil
 import tempfile
 import zipfile
@@ -15,14 +17,13 @@ from isal import igzip, isal_zlib
 
 from prs_core.errors import GenotypeError, TooLargeError
 from prs_core.progress import Progress, silent
-from prs_core.sources import Source, Upload, decode, name_of, open_binary
+from prs_core.sources import Source, Upload, name_of, open_binary, read_bytes
 
 UNPACKED_ALLOWANCE = 256_000_000
 UNPACKED_RATIO = 200
 """An archive may unpack to the allowance plus this many times its size. Real VCFs reach 60."""
 LINES_ALLOWANCE = 500_000
 """It may also hold this many lines plus one per packed byte. Short lines cost the most time."""
-IN_MEMORY_LIMIT = 2_000_000_000
 LINE_LIMIT = 64_000_000
 ZIP_ENTRIES_LIMIT = 10_000
 
@@ -38,6 +39,7 @@ _UNPACKING_ERRORS: tuple[Any, ...] = (
     NotImplementedError,
     zipfile.BadZipFile,
     zlib.error,
+    lzma.LZMAError,
     isal_zlib.error,
 )
 
@@ -115,10 +117,10 @@ class Member:
                     if unpacked > _COUNT_LINES_FROM_RATIO * packed:
                         lines += block.count(b"\n")
                     _check_unpacked(name, unpacked, packed, lines)
-                    progress(min(packed / length, 1), f"Reading {name}")
+                    progress(min(packed / max(length, 1), 1), f"Reading {name}")
                     yield block
                 # bgzip's blocks are each valid gzip, so only its end marker shows a clean cut.
-                if first[:2] == _GZIP and first[12:14] == b"BC":
+                if first[:4] == _BGZF_END[:4] and first[12:14] == b"BC":
                     stream.seek(-len(_BGZF_END), io.SEEK_END)
                     if stream.read() != _BGZF_END:
                         raise damaged(self.name, "its last compressed block is missing")
@@ -133,17 +135,17 @@ class Member:
             return pa.CompressedInputStream(stream, "zstd")
         return igzip.IGzipFile(fileobj=stream) if first[:2] == _GZIP else stream
 
-    def content(self) -> bytes:
+    def content(self, limit_mb: int) -> bytes:
         """The whole content, for the formats that cannot be read as a stream."""
-        if isinstance(self.source, Upload) and not self.is_packed:
-            return self.source.data
+        if not self.is_packed:
+            return read_bytes(self.source, limit_mb=limit_mb)
         held = io.BytesIO()
         for block in self.blocks():
             held.write(block)
-            if held.tell() > IN_MEMORY_LIMIT:
+            if held.tell() > limit_mb * 1_000_000:
                 raise TooLargeError(
-                    f"{self.name} holds more than {IN_MEMORY_LIMIT // 10**9} GB, the limit for a "
-                    "file that must be read whole. Unpack it, or convert it to PLINK format."
+                    f"{self.name} unpacks to more than {limit_mb:,} MB, the limit for this kind "
+                    "of file."
                 )
         return held.getvalue()
 
@@ -187,7 +189,9 @@ def members(source: Source) -> list[Member]:
         try:
             entries = zipfile.ZipFile(stream).infolist()
         except _UNPACKING_ERRORS:
-            raise damaged(name, "its list of contents cannot be read") from None
+            entries = []
+    if not entries or any(not 0 <= entry.header_offset < size for entry in entries):
+        raise damaged(name, "its list of contents cannot be read")
     if len(entries) > ZIP_ENTRIES_LIMIT:
         raise TooLargeError(f"{name} holds more than {ZIP_ENTRIES_LIMIT:,} files, the limit.")
     _check_unpacked(name, sum(entry.file_size for entry in entries), size)
@@ -213,9 +217,10 @@ class Lines:
         self.name = member.name
         self.unterminated = False
         """Once all is read: the last line had no line break, as when a download stops."""
+        blocks = member.blocks(progress)
         if is_utf16(member.head()):
-            member = Member(Upload(self.name, decode(member.content()).encode()))
-        self._chunks = self._split(member.blocks(progress))
+            blocks = map(str.encode, codecs.iterdecode(blocks, "utf-16", errors="replace"))
+        self._chunks = self._split(blocks)
         self._ahead = next(self._chunks, b"").removeprefix(b"\xef\xbb\xbf")
         self._at = 0
         self.lines_taken = 0
@@ -224,14 +229,14 @@ class Lines:
         rest = b""
         for block in blocks:
             cut = block.rfind(b"\n") + 1 or block.rfind(b"\r", 0, -1) + 1
+            if len(rest) + (block.find(b"\n") if cut else len(block)) > LINE_LIMIT:
+                raise TooLargeError(
+                    f"{self.name} has a line of more than {LINE_LIMIT // 10**6} MB, the limit."
+                )
             if cut:
                 yield _bare_line_feeds(rest + memoryview(block)[:cut])
                 rest = b""
             rest += block[cut:]
-            if len(rest) > LINE_LIMIT:
-                raise TooLargeError(
-                    f"{self.name} has a line of more than {LINE_LIMIT // 10**6} MB, the limit."
-                )
         if rest.strip():
             self.unterminated = not rest.endswith(b"\r")
             yield _bare_line_feeds(rest.rstrip(b"\r") + b"\n")

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from prs_core.arrays import Flags, Integers
-from prs_core.genotypes.alleles import Fit, compare, is_indel, is_palindromic
+from prs_core.genotypes.alleles import Fit, compare, is_deletion, is_indel, is_palindromic
 from prs_core.genotypes.counts import Matrix, as_dosages, assemble, factorised
 from prs_core.genotypes.dataset import ALL_REFERENCE, Dataset
 from prs_core.genotypes.records import Lookup, Records, Style, expand
@@ -218,11 +218,32 @@ def _reference_allele(place: Coordinates, pairs: Pairs, records: Records) -> Int
     return answer
 
 
+def _without_anchors(place: Coordinates, pairs: Pairs, records: Records) -> Pairs:
+    """At the deletion TC>T, a lone T is two deletions only if the file would write TC for none.
+
+    PLINK keeps just the T of a VCF's reference call, and then no deletion shows its long allele.
+    """
+    lone = np.flatnonzero(pairs.fit == Fit.ONE_ALLELE)
+    if not len(lone):
+        return pairs
+    lone = lone[place.where(is_deletion)[pairs.site[lone]]]
+    seen = ["".join(s.alleles) * (s.style != Style.AS_HEADED) for s in records.spellings]
+    lengths = np.array([len(bases.strip("DI")) for bases in seen])[
+        records.codes[pairs.record[lone]]
+    ]
+    if (lengths > 1).any():
+        return pairs
+    fit = pairs.fit.copy()
+    fit[lone[lengths == 1]] = Fit.NONE
+    return pairs._replace(fit=fit)
+
+
 def settle(
     dataset: Dataset, place: Coordinates, pairs: Pairs, *, strand_unknown: bool, assumed: Flags
 ) -> Match:
     """Choose each site's rows. `assumed` marks the sites where no row means reference."""
     records, count = dataset.records, len(place.loci)
+    pairs = _without_anchors(place, pairs, records)
     best = np.full(count, Fit.NONE, dtype=np.int16)
     np.minimum.at(best, pairs.site, pairs.fit)
     fates = np.full(count, Fate.ABSENT, dtype=np.int8)

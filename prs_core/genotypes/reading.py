@@ -11,7 +11,7 @@ from prs_core.errors import GenotypeError, WholeGenomeQuestionError
 from prs_core.genotypes.absence import WholeGenome, absent_chromosomes
 from prs_core.genotypes.alleles import Fit
 from prs_core.genotypes.containers import damaged
-from prs_core.genotypes.counts import run_starts
+from prs_core.genotypes.counts import called, run_starts
 from prs_core.genotypes.dataset import Dataset, same_people
 from prs_core.genotypes.matching import (
     Match,
@@ -39,6 +39,9 @@ BY_ID = "rsid"
 """In place of a build, where ids did the matching."""
 MIN_HITS, MIN_LEAD = 5, 4
 MIN_OTHER_STRAND = 3
+_CALLS_THAT_TELL, _SITES_SAMPLED = 30, 400
+_QUICK_TO_READ = 5_000
+"""People. Some formats must decode everyone to show one."""
 
 
 @dataclass(frozen=True)
@@ -257,9 +260,30 @@ def _align(
     assumed = _assumed(place, genome)
     match = settle(dataset, place, pairs, strand_unknown=strand_unknown, assumed=assumed)
     _check_usable(match)
+    if not (leaves_out or genome) and len(dataset.samples) <= _QUICK_TO_READ:
+        _check_shows_reference(match, place)
     ignored = bool(declared) and dataset.is_plain_vcf and not genome and hits < len(score)
     carriers_only = leaves_out and not genome
     return Aligned(dataset, build, match, strand_unknown, genome, ignored, carriers_only, absent)
+
+
+def _check_shows_reference(match: Match, place: Coordinates) -> None:
+    """A list of variants gives no sign of being one once it is in another format, but this."""
+    oriented = place.where(lambda site: site.effect_is_reference is not None)
+    sites = np.flatnonzero(oriented)[:_SITES_SAMPLED]
+    if len(sites) < _CALLS_THAT_TELL:
+        return
+    copies = match.dosages(sites, range(1))[:, 0]
+    is_effect = place.where(lambda site: bool(site.effect_is_reference))[sites]
+    known = called(copies)
+    reference = np.where(is_effect, copies > 1.5, copies < 0.5) & known
+    calls = np.count_nonzero(known)
+    if _CALLS_THAT_TELL <= calls < 0.9 * len(sites) and np.count_nonzero(reference) < 0.05 * calls:
+        raise GenotypeError(
+            f"{match.dataset.name} has calls only where a person differs from the reference "
+            "genome, so a score from it would be biased. If it was converted from a VCF, give that "
+            "VCF; otherwise use a file with a call at each of the score's sites."
+        )
 
 
 def _check_usable(match: Match) -> None:

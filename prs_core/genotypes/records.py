@@ -27,6 +27,8 @@ class Style(enum.IntEnum):
     REFERENCE_FIRST = enum.auto()
     """The first allele is the reference genome's, so C>CT and CT>C are different variants."""
     ANY_ORDER = enum.auto()
+    AS_HEADED = enum.auto()
+    """In any order, and an allele that the column's heading leaves out may still be there."""
     SINGLE_LETTERS = enum.auto()
     """Arrays: one letter per allele, with D and I for indels."""
     REFERENCE_BLOCK = enum.auto()

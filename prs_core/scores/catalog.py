@@ -38,6 +38,7 @@ from prs_core.wording import counted, listing
 
 Header = Mapping[str, str]
 _HEADER_LINES_LIMIT = 1000
+_LARGEST_WEIGHT = 1_000_000
 _FORMAT_1_KEYS = {
     "original_genome_build": "genome_build",
     "number_of_variants": "variants_number",
@@ -64,6 +65,8 @@ def read_catalog(member: Member) -> Score:
             np.flatnonzero(~np.isfinite(weights)), stepped[~np.isfinite(steps).all(1)]
         )
         raise ScoreError(f"{member.name}: variant {lacking.min() + 1:,} of the file has no weight.")
+    if max(np.abs(weights).max(), np.abs(steps).max(initial=0)) > _LARGEST_WEIGHT:
+        raise ScoreError(f"{member.name} has a weight beyond {_LARGEST_WEIGHT:,}, which cannot be.")
     if ((rows.frequencies < 0) | (rows.frequencies > 1)).any():
         raise ScoreError(f"{member.name}: allele frequencies must be proportions, from 0 to 1.")
     sites = _sites(rows, pairs, unusable, header, member.name)
@@ -121,7 +124,7 @@ def _is_research(header: Header) -> bool:
 
 def _check_length(header: Header, rows: int, lines: Lines) -> list[str]:
     stated = header.get("variants_number", "")
-    if not stated.isdecimal() or int(stated) == rows:
+    if not stated.isdecimal() or len(stated) > 18 or int(stated) == rows:
         return []
     problem = f"{lines.name} has {counted(rows, 'variant')}, but its header says {int(stated):,}."
     if "reference_sd" in header or (lines.unterminated and rows < int(stated)):
@@ -134,9 +137,11 @@ def _log_weights(rows: Rows, types: set[str], name: str, notes: list[str]) -> Fl
     given = weights[~np.isnan(weights)]
     if any("over expected" in kind.lower() for kind in types):
         raise ScoreError(f"{name} has weights that are multiplied, not summed. It cannot be used.")
+    ratios = [bool(_RATIO.fullmatch(kind)) for kind in types]
+    if any(ratios) and (rows.steps > 0).any() and not (rows.steps <= 0).any():
+        raise ScoreError(f"{name} gives its per-dosage weights as ratios. Make them logs.")
     if not len(given) or given.min() <= 0:
         return weights
-    ratios = [bool(_RATIO.fullmatch(kind)) for kind in types]
     if any(ratios) and not all(ratios):
         raise ScoreError(
             f"{name} mixes odds ratios with other kinds of weight. Make them all logs."

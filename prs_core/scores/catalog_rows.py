@@ -17,6 +17,8 @@ from prs_core.genotypes.text import Grid
 
 VARIANTS_LIMIT = 20_000_000
 _EMPTY = (b"", b".", b"NA", b"NR", b"None")
+_FLAGS = dict.fromkeys(("TRUE", "T", "YES", "Y", "1", "1.0"), True)
+_FLAGS |= dict.fromkeys(("FALSE", "F", "NO", "N", "0", "0.0", ""), False)
 _STEP_COLUMNS = ("dosage_0_weight", "dosage_1_weight", "dosage_2_weight")
 _COMBINATIONS = ("is_haplotype", "is_diplotype", "is_interaction")
 _OTHER_HEADINGS = {"reference_allele": "other_allele"}
@@ -69,13 +71,14 @@ class _Chunk:
         codes, texts = self.grid.coded(*self.span(heading))
         return codes, ["" if t in _EMPTY else t.decode(errors="replace").upper() for t in texts]
 
-    def where(
-        self, heading: str, test: Callable[[str], bool] = {"TRUE", "T", "1"}.__contains__
-    ) -> Flags:
+    def where(self, heading: str, test: Callable[[str], bool] = _FLAGS.__getitem__) -> Flags:
         if heading not in self.headings:
             return np.zeros(self.grid.rows, dtype=bool)
         codes, texts = self.coded(heading)
-        return np.array([test(text) for text in texts], dtype=bool)[codes]
+        try:
+            return np.array([test(text) for text in texts], dtype=bool)[codes]
+        except KeyError:
+            raise ScoreError(f"{self.name}: column {heading} must hold True or False.") from None
 
     def loci(self, chromosome: str, position: str) -> Integers:
         if not {chromosome, position} <= {*self.headings}:
@@ -118,7 +121,8 @@ class _Chunk:
 def _grid(chunk: bytes, separator: str, columns: int, name: str) -> Grid:
     """Rows as they should be, or else unquoted, trimmed and padded to the heading's width."""
     padded = b" " in chunk and re.search(rb" [\t\n]|\t ", chunk)
-    if separator == "\t" and b'"' not in chunk and not padded:
+    commented = b"#" in chunk and re.search(rb"(?m)^#", chunk)
+    if separator == "\t" and b'"' not in chunk and not (padded or commented):
         grid = Grid(chunk.replace(b",", b"."), columns)
         if grid.is_regular and (np.diff(grid.ends[:, -1], prepend=-1) > columns).all():
             return grid
@@ -145,6 +149,8 @@ def read_rows(
     headings = [_OTHER_HEADINGS.get(t, t) if "other_allele" not in titles else t for t in titles]
     if "effect_weight" not in headings and not {*_STEP_COLUMNS} <= {*headings}:
         raise ScoreError(f"{lines.name} has no column effect_weight, so it gives no weights.")
+    if twice := [title for title in ("effect_allele", "effect_weight") if titles.count(title) > 1]:
+        raise ScoreError(f"{lines.name} has the column {twice[0]} twice. Keep one.")
     if frequency_column not in headings:
         frequency_column = "allelefrequency_effect"
     pairs: dict[tuple[str, str], int] = {}

@@ -31,9 +31,9 @@ def _from_file(source: Source) -> Score:
     if len(files) != 1:
         raise ScoreError(f"{name_of(source)} should hold one scoring file. Unpack it first.")
     if files[0].head().lstrip().startswith(b"{"):
-        from prs_core.scores.saved import load_saved
+        from prs_core.scores.saved import LIMIT_MB, load_saved
 
-        return load_saved(files[0].content(), files[0].name)
+        return load_saved(files[0].content(LIMIT_MB), files[0].name)
     from prs_core.scores.catalog import read_catalog
 
     return read_catalog(files[0])

@@ -6,7 +6,7 @@ from typing import Annotated, Self
 import numpy as np
 from pydantic import Field, ValidationError, model_validator
 
-from prs_core.errors import ScoreError, TooLargeError
+from prs_core.errors import ScoreError
 from prs_core.scores.catalog import research_score
 from prs_core.scores.network import Network
 from prs_core.scores.saved_parts import Number, Part
@@ -73,8 +73,6 @@ def load_saved(data: bytes, name: str) -> Score:
 
 
 def _parse(data: bytes, name: str) -> SavedScore:
-    if len(data) > LIMIT_MB * 1_000_000:
-        raise TooLargeError(f"{name} is larger than {LIMIT_MB} MB, the limit for a saved model.")
     try:
         content = json.loads(data)
     except (ValueError, RecursionError):

@@ -107,7 +107,7 @@ def ancestry_code(text: str, *, or_auto: bool = False) -> str:
     known |= {AUTO: AUTO} if or_auto else {}
     if (code := known.get(text.strip().casefold())) is None:
         choices = listing(dict.fromkeys(known.values()), "or")
-        raise ScoreError(f"“{text}” is not an ancestry that is known here. Choose {choices}.")
+        raise ScoreError(f"“{text[:40]}” is not an ancestry that is known here. Choose {choices}.")
     return code
 
 
@@ -115,7 +115,7 @@ def stated_reference(
     frequencies: Floats, ancestry: str | None, mean: float, sd: float, odds_ratio: float | None
 ) -> Reference:
     """A reference from a user's or a file's figures, once they are seen to be possible."""
-    if not (math.isfinite(mean) and 0 < sd < math.inf):
+    if not (abs(mean) < 1e15 and 1e-15 < sd < 1e15):
         raise ScoreError("A score's reference needs a mean, and an SD above 0.")
     if odds_ratio is not None and not 0 < odds_ratio <= 10:
         raise ScoreError("The odds ratio per SD must be above 0 and at most 10, such as 1.61.")

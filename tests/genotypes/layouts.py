@@ -96,11 +96,11 @@ def bgzipped(calls):
     return {"a.vcf.gz": written(write)}
 
 
-def bcf(calls):
+def bcf_of(vcf):
     import pysam
 
     def write(path):
-        path.with_suffix(".vcf").write_bytes(vcf_bytes(calls))
+        path.with_suffix(".vcf").write_bytes(vcf)
         with (
             pysam.VariantFile(path.with_suffix(".vcf")) as source,
             pysam.VariantFile(path, "wb", header=source.header) as target,
@@ -108,7 +108,7 @@ def bcf(calls):
             for record in source:
                 target.write(record)
 
-    return {"a.bcf": written(write)}
+    return written(write)
 
 
 def bed(calls):
@@ -200,7 +200,7 @@ WRITERS = {
     "vcf-bgzip": bgzipped,
     "vcf-plink": plink_vcf,
     "vcf-by-chromosome": by_chromosome,
-    "bcf": bcf,
+    "bcf": lambda calls: {"a.bcf": bcf_of(vcf_bytes(calls))},
     "bed": bed,
     "bed-zip": lambda calls: {"set.zip": zipped(bed(calls))},
     "ped": ped,

@@ -1,6 +1,5 @@
 """Any genotypes, in any format and row order, give the sum that the definition gives."""
 
-import gzip
 from dataclasses import replace
 from unittest import mock
 
@@ -9,7 +8,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from prs_core.errors import GenotypeError, InputError, TooLargeError, WholeGenomeQuestionError
+from prs_core.errors import GenotypeError, InputError, WholeGenomeQuestionError
 from prs_core.genotypes import containers, counts
 from prs_core.genotypes.formats import vcf
 from prs_core.genotypes.landmarks import columns
@@ -19,7 +18,7 @@ from prs_core.scores.builtin import built_in
 from prs_core.scores.scoring import score_genotypes
 from prs_core.simulation.genotype_files import array_bytes, vcf_bytes
 from prs_core.simulation.genotypes import simulate_genotypes
-from tests.genotypes.layouts import NEEDS, WRITERS, bed, uploads, zipped
+from tests.genotypes.layouts import NEEDS, WRITERS, bed, uploads
 
 CALLS = simulate_genotypes(["007", "7", "NA"], seed=1, panel=False)
 
@@ -93,37 +92,10 @@ def test_a_file_cut_short_never_passes_for_whole(layout):
                 raw_scores(files | {name: data[:cut]})
 
 
-def test_mangled_files_raise_only_our_errors(layout):
-    """Plain text has no checksum, so some changes pass; then little of the score can move."""
-    files, random = WRITERS[layout](CALLS), np.random.default_rng(4)
-    has_checksum = any(word in layout for word in ("zip", "bcf", "chromosome"))
-    for _ in range(12):
-        name = random.choice(list(files))
-        data = bytearray(files[name])
-        data[random.integers(len(data))] = random.integers(256)
-        try:
-            scores = raw_scores(files | {name: bytes(data)})
-        except InputError:
-            continue
-        np.testing.assert_allclose(
-            scores, naive_raw_scores(CALLS), atol=1e-9 if has_checksum else 0.4
-        )
-
-
 def test_bgzip_cut_between_blocks_is_refused():
     pytest.importorskip("pysam")
     with pytest.raises(GenotypeError, match="last compressed block"):
         raw_scores({"a.gz": WRITERS["vcf-bgzip"](CALLS)["a.vcf.gz"][:-28]})
-
-
-@pytest.mark.parametrize("pack", [lambda data: zipped({"a.vcf": data}), gzip.compress])
-def test_archive_past_the_limit_is_refused(pack, monkeypatch):
-    monkeypatch.setattr(containers, "UNPACKED_ALLOWANCE", 100_000)
-    with pytest.raises(TooLargeError, match="200 times its size"):
-        raw_scores({"a": pack(vcf_bytes(CALLS) + b" " * 3_000_000)})
-    monkeypatch.undo()
-    with pytest.raises(TooLargeError, match="more lines than it has bytes"):
-        raw_scores({"a": pack(vcf_bytes(CALLS) + b"\n" * 3_000_000)})
 
 
 @pytest.mark.parametrize(

@@ -58,6 +58,8 @@ PLAIN = scoring_file().data
             b"other_", b"reference_"
         ),
         PLAIN.replace(b"GRCh37", b"NR"),
+        PLAIN + b"#rs1\t1\t1000\tG\tA\t9\n",
+        b"#variants_number=" + b"9" * 5_000 + b"\n" + PLAIN,
         PLAIN.replace(b".", b","),
         PLAIN.replace(b"weight\n", b"weight\tlocus_name\n"),
     ],
@@ -72,7 +74,7 @@ def test_dominant_recessive_and_per_dosage_rows():
     steps = "dosage_0_weight dosage_1_weight dosage_2_weight"
     more = f"is_dominant is_recessive {steps} allelefrequency_effect"
     rows = [
-        "rs1 1 1000 G A 1 True False    0.1",
+        "rs1 1 1000 G A 1 Yes False    0.1",
         "rs2 2 2000 T C 10 FALSE TRUE",
         "rs3 3 3000 A G    100 200 700",
     ]
@@ -129,6 +131,18 @@ def test_a_missing_variant_with_no_frequency_is_not_counted_as_zero():
         (scoring_file(header="#weight_type=Odds Ratio over expected risk\n"), "multiplied"),
         (scoring_file(["rs1 1 1000 G A 1 True True"], "is_dominant is_recessive"), "both dominant"),
         (Upload("a", gzip.compress(PLAIN)[:-9]), "cut short"),
+        (scoring_file(["rs1 1 1000 G A 1 dom"], "is_dominant"), "must hold True or False"),
+        (scoring_file(["rs1 1 1000 G A 1 2"], "effect_weight"), "effect_weight twice"),
+        (scoring_file(["rs1 1 1000 G A 1e308"]), "weight beyond"),
+        (scoring_file(header="#reference_mean=0\n#reference_sd=1e-320\n"), "an SD above 0"),
+        (
+            scoring_file(
+                ["rs1 1 1000 G A  1 1.2 1.4"],
+                "dosage_0_weight dosage_1_weight dosage_2_weight",
+                "#weight_type=OR\n",
+            ),
+            "per-dosage weights as ratios",
+        ),
         ("prs312", "Name prs313"),
     ],
 )

@@ -9,6 +9,7 @@ from prs_core.arrays import Integers
 from prs_core.errors import GenotypeError, InputError
 from prs_core.genotypes.containers import Member, damaged
 from prs_core.genotypes.formats.vcf import KeptLines
+from prs_core.genotypes.formats.vcf_substitutions import as_snvs
 from prs_core.genotypes.records import CELLS_AT_ONCE, GenotypeFile
 from prs_core.genotypes.sites import Wanted, chromosome_number, loci_of
 from prs_core.progress import Progress
@@ -32,22 +33,25 @@ def read_bcf(member: Member, wanted: Wanted, progress: Progress) -> GenotypeFile
                 numbers = {name: chromosome_number(name) for name in bcf.header.contigs}
                 batch_size, variants = min(CELLS_AT_ONCE // len(bcf.header.samples) + 1, 4096), 0
                 while batch := list(islice(bcf, batch_size)):
-                    kept.add(*_wanted_lines(batch, numbers, wanted))
+                    lines, loci = _wanted_lines(batch, numbers, wanted)
+                    kept.add(b"".join(lines), loci)
+                    if not wanted.everything:
+                        kept.add(*as_snvs(lines, loci, wanted))
                     variants += len(batch)
                     progress(min((bcf.tell() >> 16) / size, 1), f"Reading {member.name}")
                 return kept.file("BCF", variants)
         except InputError:
             raise
-        except (OSError, ValueError, KeyError, NotImplementedError):
+        except (OSError, ValueError, LookupError, NotImplementedError, AssertionError):
             raise damaged(member.name, "its records cannot be read to the end") from None
 
 
 def _wanted_lines(
     batch: list[Any], numbers: dict[str, int], wanted: Wanted
-) -> tuple[bytes, Integers]:
+) -> tuple[list[bytes], Integers]:
     chromosomes = [numbers[record.chrom] for record in batch]
     loci = loci_of(chromosomes, [record.pos for record in batch])
     keep = wanted.keeps(loci, lambda: [record.id or "" for record in batch])
     if not wanted.everything:
         keep |= wanted.within(loci, loci_of(chromosomes, [record.stop for record in batch]))
-    return "".join(str(batch[place]) for place in np.flatnonzero(keep)).encode(), loci[keep]
+    return [str(batch[place]).encode() for place in np.flatnonzero(keep)], loci[keep]

@@ -1,8 +1,9 @@
 """BGEN, through the `bgen` package."""
 
+import sqlite3
 import threading
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from itertools import combinations_with_replacement, islice
 from pathlib import Path
 from typing import Any
@@ -13,6 +14,7 @@ from prs_core.arrays import Integers
 from prs_core.errors import GenotypeError, InputError
 from prs_core.genotypes.containers import Lines, Member, damaged
 from prs_core.genotypes.counts import Matrix
+from prs_core.genotypes.formats.plink1 import allele_name
 from prs_core.genotypes.formats.plink2 import ALLELE_BITS
 from prs_core.genotypes.records import GenotypeFile, Records, Spelling, Style, coded_spellings
 from prs_core.genotypes.sites import Wanted, chromosome_number, loci_of
@@ -37,12 +39,21 @@ def _open(path: Path) -> Any:
     return BgenReader(path, delay_parsing=True)
 
 
+def _check_index(reader: Any, name: str) -> None:
+    """The library finds variants by a .bgi beside the file, which may list only some of them."""
+    with suppress(sqlite3.Error):
+        if len(reader) == reader.header.nvariants:
+            return
+    raise GenotypeError(f"{name}.bgi is not an index of all of {name}. Move it away or remake it.")
+
+
 class Bgen:
     """Keeps the file open, because each opening must walk all its variants to find one."""
 
     def __init__(self, path: Path, name: str) -> None:
         self._path, self._name, self._lock = path, name, threading.Lock()
         self.reader = _open(path)
+        _check_index(self.reader, name)
 
     def __reduce__(self) -> tuple[type["Bgen"], tuple[Path, str]]:
         return Bgen, (self._path, self._name)
@@ -94,7 +105,8 @@ def _kept(batch: list[tuple[str, int, str, list[str]]], above: int, wanted: Want
     keep = wanted.keeps(loci, lambda: names) & np.array([len(each) > 1 for each in alleles])
     rows = np.flatnonzero(keep)
     codes, spellings = coded_spellings(
-        Spelling(Style.ANY_ORDER, tuple(map(str.upper, alleles[row]))) for row in rows.tolist()
+        Spelling(Style.ANY_ORDER, tuple(allele_name(each.encode()) for each in alleles[row]))
+        for row in rows.tolist()
     )
     kept_names = [names[row] for row in rows.tolist()]
     return Records.of(loci[rows], kept_names, codes, spellings, (above + rows) << ALLELE_BITS)

@@ -21,6 +21,7 @@ from prs_core.genotypes.sites import Wanted
 from prs_core.genotypes.text import Grid
 from prs_core.progress import Progress
 
+_HEADER_LINES = 200
 _STRANDS = ("plus", "forward", "top")
 """In order of preference. Only Plus is the reference genome's forward strand."""
 
@@ -50,8 +51,10 @@ class _Columns:
 def read_final_report(member: Member, wanted: Wanted, progress: Progress) -> GenotypeFile:
     lines = Lines(member, progress)
     header = b""
-    while (line := lines.take()) and not line.lstrip(b'"').lower().startswith(b"[data]"):
+    while not (line := lines.take()).lstrip(b'"').lower().startswith(b"[data]"):
         header += line
+        if lines.lines_taken > _HEADER_LINES:
+            raise damaged(member.name, "it has no line [Data] below its header")
     columns = _Columns(lines.take(), member.name)
     rows_of: Counter[str] = Counter()
     people: dict[str, int] = {}
@@ -116,7 +119,7 @@ def _check_whole(header: bytes, rows_of: Counter[str], name: str) -> None:
     """Every sample has a line for every marker, and the header says how many samples there are."""
     if len(set(rows_of.values())) > 1:
         raise damaged(name, "its samples differ in their number of lines, or two share an id")
-    stated = re.search(rb"Num Samples\W+(\d+)", header)
+    stated = re.search(rb"Num Samples\W+(\d{1,9})", header)
     one_of_several = re.search(rb"File\W+\d+ of \d+", header)
     if stated and not one_of_several and int(stated[1]) > len(rows_of):
         raise damaged(name, f"it has {len(rows_of)} of the {int(stated[1])} samples that it states")

@@ -21,18 +21,20 @@ from prs_core.sources import Source, Upload, name_of, open_binary
 
 BED_MAGIC = b"\x6c\x1b\x01"
 ID_COLUMNS = 6
+PACKED_BED_LIMIT_MB = 2_000
+_NO_CALLS = (b"-", b"?")
 _PAIRS_AT_ONCE = 1 << 15
 _LONG_ROW_BYTES = 1 << 13
 
 
 def looks_like_ped(head: bytes) -> bool:
     """Four ids, a sex code, a phenotype, then alleles."""
-    return bool(re.match(rb"\s*(\S+[ \t]+){4}\w+[ \t]+(NA|[-\d.]+)([ \t]+[A-Z\d.]+){2}\s", head))
+    return bool(re.match(rb"\s*(\S+[ \t]+){4}\w+[ \t]+(NA|[-\d.]+)([ \t]+[-?A-Z\d.]+){2}\s", head))
 
 
 def allele_name(text: bytes) -> str:
-    """PLINK writes 0 or a dot for an allele that nobody has."""
-    return UNSEEN if text in (b"0", b".") else text.decode(errors="replace").upper()
+    """PLINK writes 0, a dot or N for an allele that nobody has."""
+    return UNSEEN if text in (b"0", b".", b"N", b"n") else text.decode(errors="replace").upper()
 
 
 def grid_of(chunk: bytes, columns: int, name: str) -> Grid:
@@ -50,9 +52,11 @@ def column_of(lines: Lines, column: int, columns: int) -> list[str]:
 
 def read_fam(fam: Member) -> list[str]:
     """The individual ids. Some studies give everyone the same one, and number the families."""
-    ids = column_of(Lines(fam), 1, ID_COLUMNS)
+    lines = Lines(fam)
+    columns = max(len(lines.peek().split()), ID_COLUMNS)  # further phenotypes may follow
+    ids = column_of(lines, 1, columns)
     if len(ids) > 2 and all(each == ids[0] for each in ids):
-        ids = column_of(Lines(fam), 0, ID_COLUMNS)
+        ids = column_of(Lines(fam), 0, columns)
     return [each.strip('"') for each in ids] if ids and ids[0].startswith('"') else ids
 
 
@@ -130,7 +134,8 @@ def read_bed(
 ) -> GenotypeFile:
     samples = read_fam(fam)
     records, _, variants = read_bim(bim, wanted, progress)
-    counts = Bed(Upload(bed.name, bed.content()) if bed.is_packed else bed.source, len(samples))
+    source = Upload(bed.name, bed.content(PACKED_BED_LIMIT_MB)) if bed.is_packed else bed.source
+    counts = Bed(source, len(samples))
     with open_binary(counts.source) as stream:
         if stream.seek(0, io.SEEK_END) != len(BED_MAGIC) + variants * counts.row_bytes:
             raise GenotypeError(
@@ -160,7 +165,8 @@ def read_ped(ped: Member, map_file: Member, wanted: Wanted, progress: Progress) 
         samples += grid.strings(*grid.span(1))
         starts, ends = grid.ends[:, columns - 1] + 1, grid.ends[:, columns]
         codes, texts = grid.coded(starts.ravel(), ends.ravel())
-        known = np.array([alleles.setdefault(allele_name(t), len(alleles)) for t in texts], int)
+        named = (UNSEEN if text in _NO_CALLS else allele_name(text) for text in texts)
+        known = np.array([alleles.setdefault(allele, len(alleles)) for allele in named], int)
         calls.append(known.astype(np.min_scalar_type(len(alleles)))[codes].reshape(starts.shape))
     letters = np.concatenate(calls).T if samples else np.zeros((len(columns), 1), np.uint8)
     records, counts = count_letters(

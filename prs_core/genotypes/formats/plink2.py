@@ -12,7 +12,8 @@ from prs_core.errors import GenotypeError
 from prs_core.genotypes.containers import Lines, Member, damaged
 from prs_core.genotypes.counts import Matrix, assemble, from_dosages
 from prs_core.genotypes.formats.plink1 import allele_name, column_of, read_bim, read_fam
-from prs_core.genotypes.formats.vcf import passes, stated_build
+from prs_core.genotypes.formats.vcf import stated_build
+from prs_core.genotypes.formats.vcf_calls import passes
 from prs_core.genotypes.records import GenotypeFile, Records, Spelling, Style
 from prs_core.genotypes.sites import Wanted
 from prs_core.genotypes.text import Grid, spaced_grid

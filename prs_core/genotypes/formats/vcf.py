@@ -10,7 +10,8 @@ from prs_core.errors import GenotypeError
 from prs_core.genotypes.containers import Lines, Member, damaged
 from prs_core.genotypes.counts import Matrix, Store, called, run_starts
 from prs_core.genotypes.formats.plink1 import allele_name
-from prs_core.genotypes.formats.vcf_calls import FIXED_COLUMNS, decode_calls
+from prs_core.genotypes.formats.vcf_calls import FIXED_COLUMNS, decode_calls, passes
+from prs_core.genotypes.formats.vcf_substitutions import REACH, as_snvs, joins_snvs
 from prs_core.genotypes.records import (
     UNSEEN,
     GenotypeFile,
@@ -24,7 +25,6 @@ from prs_core.genotypes.sites import Wanted, build_named_in, loci_of
 from prs_core.genotypes.text import TAB, Grid, Text
 from prs_core.progress import Progress
 
-_ACCEPTED_FILTERS = {b"PASS", b".", b"", b"RefCall", b"GENOTYPED"}
 _ANY_OTHER_ALLELE = {"<NON_REF>", "<*>"}
 _CHROMOSOME_1_LENGTHS = {"249250621": "GRCh37", "248956422": "GRCh38"}
 _BATCH_BYTES, _FEW_LINES = 1 << 21, 2000
@@ -32,11 +32,6 @@ _BATCH_BYTES, _FEW_LINES = 1 << 21, 2000
 
 def looks_like_vcf(head: bytes) -> bool:
     return head.lstrip().upper().startswith((b"##FILEFORMAT=VCF", b"#CHROM")) or b"\n#CHROM" in head
-
-
-def passes(filters: bytes) -> bool:
-    """Whether a FILTER field lets the call stand."""
-    return _ACCEPTED_FILTERS.issuperset(filters.split(b";"))
 
 
 def stated_build(header: list[str]) -> str | None:
@@ -56,10 +51,11 @@ def read_vcf(member: Member, wanted: Wanted, progress: Progress) -> GenotypeFile
         raise damaged(member.name, "it has no tab-separated #CHROM line below its header")
     kept = KeptLines(member.name, header, headings[FIXED_COLUMNS:], wanted)
     expects_blocks = any("NON_REF" in line or "GVCFBlock" in line for line in header)
-    variants, chunk = 0, b""
+    variants, chunk, joined = 0, b"", False
     for chunk in lines:
         # Searching every chunk of an ordinary VCF for blocks would cost a fifth of the time.
         expects_blocks = expects_blocks or (not variants and b"END=" in chunk)
+        joined = joined or (not (variants or wanted.everything) and joins_snvs(chunk))
         above = lines.lines_taken + variants
         text = Text(chunk, starts_only=not expects_blocks)
         text, starts, ends = _checked(text, len(headings), member.name, above)
@@ -71,6 +67,9 @@ def read_vcf(member: Member, wanted: Wanted, progress: Progress) -> GenotypeFile
         whole = len(rows) == len(starts)
         kept_text = text.data if whole else text.joined(starts[rows], ends[rows] + 1).tobytes()
         kept.add(kept_text, loci.take(rows))
+        if joined:
+            near = np.flatnonzero(wanted.within(loci, loci + REACH))
+            kept.add(*as_snvs(text.slices(starts[near], ends[near]), loci[near], wanted))
         variants += len(starts)
     if lines.unterminated:
         _check_last_call(chunk, member.name)
@@ -132,10 +131,9 @@ def _spelling(ref_and_alts: bytes, provisional: bool) -> Spelling:
     ref, _, alts = ref_and_alts.decode(errors="replace").upper().partition("\t")
     if provisional:
         names = ref_and_alts.replace(b"\t", b",").split(b",")
-        unnamed = (b"N", b"n")
-        alleles = (UNSEEN if name in unnamed else allele_name(name.strip(b"<>")) for name in names)
-        return Spelling(Style.ANY_ORDER, tuple(alleles))
-    if alts == "." or alts in _ANY_OTHER_ALLELE:
+        return Spelling(Style.ANY_ORDER, tuple(allele_name(name.strip(b"<>")) for name in names))
+    # N>. is how copy-number callers mark two copies, which says nothing of the bases.
+    if (alts == "." and ref != "N") or alts in _ANY_OTHER_ALLELE:
         return Spelling(Style.REFERENCE_BLOCK, (ref, UNSEEN if alts == "." else alts))
     return Spelling(Style.REFERENCE_FIRST, (ref, *alts.split(",")))
 
@@ -185,7 +183,9 @@ class KeptLines:
         except ValueError:
             raise damaged(self._name, "a genotype does not fit its line's FORMAT or ALT") from None
         self._count_reference_calls(counts, layout, filtered)
-        last = _last_loci(grid, grid.span(0)[0], loci) if records.is_block.any() else loci
+        last = loci
+        if records.is_block.any():
+            last = np.where(records.is_block, _last_loci(grid, grid.span(0)[0], loci), loci)
         rows = layout.rows + self._store.add(counts)
         self._records.append(replace(records, last=last, rows=rows, filtered=filtered))
 

@@ -13,8 +13,14 @@ from prs_core.genotypes.text import LINE_FEED, Grid
 
 FIXED_COLUMNS = 9
 BLOCK_MIN_QUALITY, BLOCK_MIN_DEPTH = 20, 10
+_ACCEPTED_FILTERS = {b"PASS", b".", b"", b"RefCall", b"GENOTYPED"}
 _NO_VALUE = (b".", b"")
 _GENOTYPE = re.compile(rb"[/|]?((\d{1,3}|\.)([/|](\d{1,3}|\.))*)?")
+
+
+def passes(filters: bytes) -> bool:
+    """Whether a FILTER or FT field lets the call stand."""
+    return _ACCEPTED_FILTERS.issuperset(filters.split(b";"))
 
 
 class _Cells:
@@ -54,6 +60,11 @@ class _Cells:
             (np.where(fits, a + 1, ends), np.where(fits, b, ends)) for a, b in pairwise(bounds)
         ]
         return [self.grid.numbers(a, b, _NO_VALUE).reshape(self.shape) for a, b in spans]
+
+    def failed(self) -> Flags:
+        """The calls that their own filter, FT, rejects."""
+        codes, texts = self.grid.coded(*self.span(b"FT"))
+        return ~np.array([passes(text) for text in texts])[codes].reshape(self.shape)
 
     def genotypes(self) -> tuple[Matrix, Matrix, Flags]:
         """Both allele numbers (MISSING unless both are called), and which calls are haploid."""
@@ -96,6 +107,10 @@ def decode_calls(grid: Grid, layout: Layout, is_block: Flags, filtered: Flags) -
             cells = _Cells(grid, lines, formats[kind >> 32].split(b":"))
             rows = kind & 0xFFFFFFFF
             counts = _variant_counts(cells, max(rows, 2)) if rows else [_block_counts(cells)]
+            if b"FT" in cells.keys:
+                failed = cells.failed()
+                for part in counts:
+                    part[failed] = MISSING if part.dtype == np.uint8 else np.nan
             pieces += [(first_rows[lines] + place, part) for place, part in enumerate(counts)]
     return assemble(pieces, len(layout.record), grid.ends.shape[1] - FIXED_COLUMNS)
 
@@ -116,6 +131,8 @@ def _variant_counts(cells: _Cells, alleles: int) -> list[Matrix]:
     uncalled = first == MISSING
     if (np.maximum(first, second) >= alleles)[~uncalled].any():
         raise ValueError
+    if {b"DP", b"GQ"} <= {*cells.keys} and (reference := (first | second) == 0).any():
+        uncalled |= _without_reads(cells, reference)
     counted = range(alleles) if alleles > 2 else [1]
     counts = [
         ((first == allele).view(np.uint8) + (second == allele)) | uncalled * np.uint8(MISSING)
@@ -130,6 +147,13 @@ def _variant_counts(cells: _Cells, alleles: int) -> list[Matrix]:
                 for allele, so_far in zip(counted, counts, strict=True)
             ]
     return counts
+
+
+def _without_reads(cells: _Cells, reference: Flags) -> Flags:
+    """GLnexus, and GATK from 4.2 to 4.5, write 0/0 for a person with no reads at a site."""
+    starts, ends = cells.span(b"DP")
+    unread = ((ends - starts == 1) & cells.grid.has(starts, b"0")).reshape(cells.shape) & reference
+    return unread & (cells.numbers(b"GQ")[0] < BLOCK_MIN_QUALITY) if unread.any() else unread
 
 
 def _from_dosages(cells: _Cells, alleles: int) -> list[Floats]:

@@ -60,7 +60,7 @@ def _column(heading: str, *, names_allele: bool) -> tuple[str, int, Spelling]:
         return (
             name,
             locus,
-            Spelling(Style.ANY_ORDER, (other, EFFECT if counted is None else counted)),
+            Spelling(Style.AS_HEADED, (other, EFFECT if counted is None else counted)),
         )
     pair = (placed["ref"].upper(), placed["alt"].upper())
     # In a .raw file the id stays as it was, whichever of its alleles is counted.
@@ -123,9 +123,10 @@ def read_dosage_table(member: Member, wanted: Wanted, progress: Progress) -> Gen
     from prs_core.fields import Number, Text, simplify
     from prs_core.tables import read_sheet
     from prs_core.tables.cells import as_numbers, as_text
+    from prs_core.tables.sheets import LIMIT_MB
 
     sample = Text("sample_id", "Sample id", spellings=("id", "IID", "sample"))
-    sheet = read_sheet(Upload(member.name, member.content()), [sample])
+    sheet = read_sheet(Upload(member.name, member.content(LIMIT_MB)), [sample])
     headings = list(sheet.cells.columns)
     id_names = map(simplify, (sample.name, *sample.spellings))
     ids = next((h for name in id_names for h in headings if simplify(h) == name), None)

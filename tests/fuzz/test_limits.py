@@ -1,0 +1,121 @@
+"""Each limit on a genotype file, score, pedigree or visit, at it and just past it.
+
+Limits that would cost seconds are lowered.
+"""
+
+import gzip
+from unittest import mock
+
+import pytest
+
+from prs_core.errors import InputError, TooLargeError
+from prs_core.genotypes import containers
+from prs_core.genotypes.formats import plink1
+from prs_core.pedigree.formats import read_families
+from prs_core.scores import catalog_rows, saved
+from prs_core.scores.loading import load_score
+from prs_core.scores.scoring import score_genotypes
+from prs_core.simulation.genotype_files import vcf_bytes
+from prs_core.sources import Upload
+from prs_core.tables import sheets
+from prs_core.visit.file import read_visit
+from tests.fuzz.targets import CALLS, TESTS
+from tests.genotypes.layouts import WRITERS, bed, uploads, zipped
+
+VCF = vcf_bytes(CALLS)
+TABLE = WRITERS["dosages"](CALLS)["a.csv"]
+
+
+def people(files):
+    return len(score_genotypes(uploads(files), ancestry="EUR").sample_ids)
+
+
+def zip_entries(past):
+    notes = {f"{number}.log": b"." for number in range(9 + past)}
+    with mock.patch.object(containers, "ZIP_ENTRIES_LIMIT", 10):
+        return people({"a.zip": zipped({"a.vcf": VCF} | notes)})
+
+
+def line(past):
+    with mock.patch.multiple(containers, LINE_LIMIT=5_000, _CHUNK=777):
+        return people({"a.vcf": b"##".ljust(5_000 + past) + b"\n" + VCF})
+
+
+def unpacked_size(past):
+    data = VCF + b" " * 3_000_000
+    packed = gzip.compress(data)
+    with mock.patch.object(containers, "UNPACKED_ALLOWANCE", len(data) - 200 * len(packed) - past):
+        return people({"a.gz": packed})
+
+
+def unpacked_size_of_a_zip(past):
+    data = VCF + b" " * 3_000_000
+    packed = zipped({"a.vcf": data})
+    allowance = len(data) - 200 * len(packed) + (-1 if past else 200 * 100)  # less its contents
+    with mock.patch.object(containers, "UNPACKED_ALLOWANCE", allowance):
+        return people({"a.zip": packed})
+
+
+def unpacked_lines(past):
+    return people({"a.gz": gzip.compress(VCF + b"\n" * (499_000 + 11_000 * past))})
+
+
+def packed_bed(past):
+    files = bed(CALLS)
+    size = len(files["a.bed"]) - past
+    with mock.patch.object(plink1, "PACKED_BED_LIMIT_MB", (size + 0.5) / 10**6):
+        return people({"a.zip": zipped(files)})
+
+
+def dosage_table(past):
+    with mock.patch.object(sheets, "LIMIT_MB", 1):
+        return people({"a.csv": TABLE.ljust(10**6 + past, b"\n")})
+
+
+def scoring_rows(past):
+    data = b"rsID\teffect_allele\teffect_weight\n" + b"rs1\tA\t1\n" * (100 + past)
+    with mock.patch.object(catalog_rows, "VARIANTS_LIMIT", 100):
+        return load_score(Upload("score", data))
+
+
+def saved_model(past):
+    data = (TESTS / "training/data/trees-version-1.json").read_bytes().ljust(10**6 + past)
+    with mock.patch.object(saved, "LIMIT_MB", 1):
+        return load_score(Upload("score", gzip.compress(data)))
+
+
+def visit(past):
+    data = (TESTS / "visit/data/version-1.json").read_bytes()
+    return read_visit(Upload("visit.json", data.ljust(5_000_000 + past)))
+
+
+@pytest.mark.parametrize(
+    ("read", "message"),
+    [
+        (zip_entries, "more than 10 files"),
+        (line, "has a line of more than"),
+        (unpacked_size, "200 times its size"),
+        (unpacked_size_of_a_zip, "200 times its size"),
+        (unpacked_lines, "more lines than it has bytes"),
+        (packed_bed, "a.bed unpacks to more than"),
+        (dosage_table, "larger than 1 MB"),
+        (scoring_rows, "more than 100 rows"),
+        (saved_model, "more than 1 MB"),
+        (visit, "larger than 5 MB"),
+    ],
+)
+def test_at_the_limit_and_past_it(read, message):
+    assert read(past=0)
+    with pytest.raises(TooLargeError, match=message):
+        read(past=1)
+
+
+def test_a_family_of_1000_and_of_1001():
+    def family(size):
+        rows = ["id,father,mother,sex,counselee,age,breast_age", "1,,,M,,70,", "2,,,F,yes,70,"]
+        rows += [f"{number},1,2,F,,40," for number in range(3, size + 1)]
+        return read_families(Upload("a.csv", "\n".join(rows).encode()))
+
+    assert len(family(1_000).people) == 1_000
+    with pytest.raises(InputError, match="more than 1,000 people"):
+        family(1_001)
