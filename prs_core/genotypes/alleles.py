@@ -6,6 +6,8 @@ from typing import NamedTuple
 from prs_core.genotypes.records import EFFECT, UNSEEN, Spelling, Style
 from prs_core.genotypes.sites import SiteAlleles
 
+MOST_ALLELES = 255
+"""Their numbers must fit in a byte."""
 _COMPLEMENT = {"A": "T", "C": "G", "G": "C", "T": "A", UNSEEN: UNSEEN}
 
 
@@ -31,9 +33,10 @@ class Comparison(NamedTuple):
 
 def trimmed(first: str, second: str) -> tuple[str, str]:
     """Without the trailing bases that both share: TAA>TA is TA>T."""
-    while len(first) > 1 and len(second) > 1 and first[-1] == second[-1]:
-        first, second = first[:-1], second[:-1]
-    return first, second
+    shared, shorter = 0, min(len(first), len(second))
+    while shared < shorter - 1 and first[~shared] == second[~shared]:
+        shared += 1
+    return first[: len(first) - shared], second[: len(second) - shared]
 
 
 def is_indel(site: SiteAlleles) -> bool:
@@ -65,7 +68,7 @@ def compare(site: SiteAlleles, spelling: Spelling) -> Comparison:
     """Alleles are matched by their letters, never by the column that they stand in."""
     if spelling.alleles == (UNSEEN, EFFECT):
         return Comparison(Fit.EXACT)
-    if not any(spelling.alleles):
+    if not any(spelling.alleles) or len(spelling.alleles) > MOST_ALLELES:
         return Comparison(Fit.NO_CALL)
     if spelling.style == Style.SINGLE_LETTERS or {*spelling.alleles} <= {"D", "I", UNSEEN}:
         site = _as_letters(site)

@@ -4,6 +4,7 @@ import codecs
 import io
 import lzma
 import shutil
+import struct
 import tempfile
 import zipfile
 import zlib
@@ -30,6 +31,9 @@ ZIP_ENTRIES_LIMIT = 10_000
 _GZIP = b"\x1f\x8b"
 PACKED_ENDINGS = (".gz", ".bgz", ".zst")
 _BGZF_END = bytes.fromhex("1f8b08040000000000ff0600424302001b0003000000000000000000")
+_LOCAL_LENGTHS_AT = 26
+"""Where a zip entry's header gives the lengths of the name and extra field before its data."""
+_DEFLATE_64 = 9
 _COUNT_LINES_FROM_RATIO = 20
 _CHUNK = 1 << 21
 _UNPACKING_ERRORS: tuple[Any, ...] = (
@@ -39,6 +43,7 @@ _UNPACKING_ERRORS: tuple[Any, ...] = (
     NotImplementedError,
     zipfile.BadZipFile,
     zlib.error,
+    struct.error,
     lzma.LZMAError,
     isal_zlib.error,
 )
@@ -58,7 +63,12 @@ class Member:
     """One file, or one entry of a zip. Reading it undoes any gzip."""
 
     source: Source
-    entry: str | None = None
+    info: zipfile.ZipInfo | None = None
+
+    @property
+    def entry(self) -> str | None:
+        """Its path inside the zip."""
+        return self.info.filename if self.info else None
 
     @property
     def name(self) -> str:
@@ -103,11 +113,9 @@ class Member:
             start, length = 0, outer.seek(0, io.SEEK_END)
             try:
                 stream: IO[bytes] = outer
-                if self.entry:
-                    archive = stack.enter_context(zipfile.ZipFile(outer))
-                    info = archive.getinfo(self.entry)
-                    start, length = info.header_offset, info.compress_size
-                    stream = stack.enter_context(archive.open(info))
+                if self.info:
+                    start, length = self.info.header_offset, self.info.compress_size
+                    stream = stack.enter_context(_open_entry(outer, self.info))
                 stream.seek(0)
                 first = stream.read(len(_BGZF_END))
                 stream.seek(0)
@@ -166,6 +174,13 @@ class Member:
             yield path
 
 
+def _open_entry(archive: IO[bytes], info: zipfile.ZipInfo) -> Any:
+    """`ZipFile` would read the whole list of contents again for each of thousands of entries."""
+    archive.seek(info.header_offset + _LOCAL_LENGTHS_AT)
+    archive.seek(sum(struct.unpack("<2H", archive.read(4))), io.SEEK_CUR)
+    return zipfile.ZipExtFile(archive, "r", info)
+
+
 def _check_unpacked(name: str, unpacked: int, packed: int, lines: int = 0) -> None:
     if lines > LINES_ALLOWANCE + packed:
         raise TooLargeError(
@@ -197,12 +212,14 @@ def members(source: Source) -> list[Member]:
     _check_unpacked(name, sum(entry.file_size for entry in entries), size)
     if any(entry.flag_bits & 1 for entry in entries):
         raise GenotypeError(f"{name} has a password. Unpack it and give the files inside.")
+    if any(entry.compress_type == _DEFLATE_64 for entry in entries):
+        raise GenotypeError(f"{name} is packed in Windows' way for large files. Unpack it first.")
     if any(entry.filename == "[Content_Types].xml" for entry in entries):
         return [Member(source)]
     return [
-        Member(source, entry.filename)
+        Member(source, entry)
         for entry in entries
-        if entry.file_size and "__MACOSX/" not in entry.filename
+        if entry.file_size and entry.filename and "__MACOSX/" not in entry.filename
     ]
 
 

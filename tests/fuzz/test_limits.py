@@ -4,6 +4,7 @@ Limits that would cost seconds are lowered.
 """
 
 import gzip
+import zipfile
 from unittest import mock
 
 import pytest
@@ -69,7 +70,7 @@ def packed_bed(past):
 
 def dosage_table(past):
     with mock.patch.object(sheets, "LIMIT_MB", 1):
-        return people({"a.csv": TABLE.ljust(10**6 + past, b"\n")})
+        return people({"a.csv": (TABLE + (b" " * 9_999 + b"\n") * 100)[: 10**6 + past]})
 
 
 def scoring_rows(past):
@@ -110,6 +111,13 @@ def test_at_the_limit_and_past_it(read, message):
         read(past=1)
 
 
+def test_a_zips_list_of_contents_is_read_once():
+    data = zipped({"a.vcf": VCF} | {f"{number}.txt": b"." for number in range(20)})
+    with mock.patch.object(zipfile, "ZipFile", wraps=zipfile.ZipFile) as opened:
+        assert people({"a.zip": data}) == 3
+    assert opened.call_count == 1
+
+
 def test_a_family_of_1000_and_of_1001():
     def family(size):
         rows = ["id,father,mother,sex,counselee,age,breast_age", "1,,,M,,70,", "2,,,F,yes,70,"]
@@ -119,3 +127,11 @@ def test_a_family_of_1000_and_of_1001():
     assert len(family(1_000).people) == 1_000
     with pytest.raises(InputError, match="more than 1,000 people"):
         family(1_001)
+
+
+@pytest.mark.parametrize(("alleles", "missing"), [(255, 0), (256, 1), (20_000, 1)])
+def test_a_variant_with_very_many_alleles(alleles, missing):
+    more = b"".join(b",<%d>" % number for number in range(alleles - 2))
+    data = VCF.replace(b"A\t.\tPASS\t.\tGT", b"A" + more + b"\t.\tPASS\t.\tGT:GP", 1)
+    scored = score_genotypes(Upload("a.vcf", data), ancestry="EUR")
+    assert scored.columns()["variants_missing"].tolist() == [missing] * 3

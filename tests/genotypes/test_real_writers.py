@@ -149,6 +149,13 @@ def test_a_zip_that_lost_bytes_before_its_list_of_contents():
         score_genotypes(uploads({"a.zip": data[:100] + data[108:]}))
 
 
+def test_a_zip_in_deflate64_is_not_called_damaged():
+    data = bytearray(zipped({"a.vcf": vcf_bytes(CALLS)}))
+    data[data.rindex(b"PK\x01\x02") + 10] = 9
+    with pytest.raises(GenotypeError, match="Unpack it first"):
+        score_genotypes(uploads({"a.zip": bytes(data)}))
+
+
 def test_a_fam_with_further_phenotypes():
     assert_read(bed(CALLS) | {"a.fam": b"0 A 0 0 2 -9 1 0.5\n"}, COUNTS)
 

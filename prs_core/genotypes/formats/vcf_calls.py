@@ -14,6 +14,8 @@ from prs_core.genotypes.text import LINE_FEED, Grid
 FIXED_COLUMNS = 9
 BLOCK_MIN_QUALITY, BLOCK_MIN_DEPTH = 20, 10
 _ACCEPTED_FILTERS = {b"PASS", b".", b"", b"RefCall", b"GENOTYPED"}
+_MOST_ALLELES_FOR_GP = 20
+"""GP has a number for each pair of alleles. With more, GT is used."""
 _NO_VALUE = (b".", b"")
 _GENOTYPE = re.compile(rb"[/|]?((\d{1,3}|\.)([/|](\d{1,3}|\.))*)?")
 
@@ -139,7 +141,7 @@ def _variant_counts(cells: _Cells, alleles: int) -> list[Matrix]:
         for allele in counted
     ]
     for key, expected in ((b"GP", _from_probabilities), (b"DS", _from_dosages)):
-        if key in cells.keys:
+        if key in cells.keys and (key == b"DS" or alleles <= _MOST_ALLELES_FOR_GP):
             dosages = expected(cells, alleles)
             given = ~np.isnan(dosages[0]) & ~haploid
             counts = [

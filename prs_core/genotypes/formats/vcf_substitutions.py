@@ -11,7 +11,7 @@ from prs_core.genotypes.sites import Wanted
 REACH = 50
 """How many bases before a site such a variant is looked for."""
 _EXAMPLE = re.compile(rb"\t[ACGT][ACGT](?:\t[ACGT]{2}|[ACGT]\t[ACGT]{3})\t")
-_SAMPLED_BYTES = 1 << 19
+_SAMPLED_BYTES = 1 << 18
 
 
 def joins_snvs(start: bytes) -> bool:
