@@ -3,6 +3,7 @@
 import streamlit as st
 
 from pages.common import (
+    assessing,
     family_drawing,
     family_edits,
     family_members,
@@ -115,3 +116,4 @@ if reviewed:
 else:
     family_start.show()
 screens.onward("genotypes", "results")
+assessing.begin_in_a_pause()

@@ -4,10 +4,11 @@ from dataclasses import replace
 
 import streamlit as st
 
-from pages.common import display, genotype_inputs, score_panel, screens, state
+from pages.common import assessing, display, genotype_inputs, score_panel, screens, state
 from pages.common.display import literal
 from pages.common.genotype_inputs import ANCESTRY_CHOICES, Read
 from pages.common.hosting import mode
+from pages.common.uploads import forget_uploads
 from prs_core.errors import InputError
 from prs_core.figures.score import ancestry_chart
 from prs_core.scores import describe
@@ -31,6 +32,7 @@ def remove_score() -> None:
         if str(name).startswith(key("")):
             del st.session_state[name]
     st.session_state[state.key("removals")] = st.session_state.get(state.key("removals"), 0) + 1
+    forget_uploads()
     state.update(genetics=None)
 
 
@@ -195,3 +197,4 @@ else:
     )
     (from_file if source == FROM_FILE else from_laboratory)()
 screens.onward("results")
+assessing.begin_in_a_pause()

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 
 import streamlit as st
 
-from pages.common import screens, state
+from pages.common import assessing, screens, state
 from pages.common.display import literal
 from pages.common.history_inputs import ask, ask_past_menopause
 from prs_core.fields import patient
@@ -103,3 +103,4 @@ with st.container(border=True):
     ask_all(OPTIONAL)
 
 screens.onward("family", "genotypes", "results")
+assessing.begin_in_a_pause()

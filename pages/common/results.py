@@ -1,4 +1,4 @@
-"""The open visit's results, computed once for all the screens that show them."""
+"""What the screens that show the open visit's results have in common."""
 
 import datetime
 from collections.abc import Callable
@@ -6,28 +6,23 @@ from dataclasses import replace
 
 import streamlit as st
 
-from pages.common import screens, state
+from pages.common import assessing, screens, state
 from pages.common.display import literal
 from prs_core.assessment.results import ModelResult
 from prs_core.errors import VisitError
 from prs_core.reports.documents import DOCUMENTS
-from prs_core.visit.results import VisitResults, assess_visit
+from prs_core.visit.results import VisitResults
 
 
 def required_results() -> VisitResults:
     """The results; or else the screen ends, saying what her history still needs."""
-    visit = state.current()
     try:
-        results = state.remembered(
-            state.key("results"),
-            (visit.history, visit.pedigree, visit.genetics),
-            lambda: assess_visit(visit),
-        )
+        results = assessing.results()
     except VisitError as error:
         st.info(literal(error), icon=":material/info:")
         screens.link("history", "Go to history")
         st.stop()
-    return replace(results, visit=visit)
+    return replace(results, visit=state.current())
 
 
 def show_alerts(results: VisitResults) -> None:

@@ -75,12 +75,12 @@ def how_sure(results: VisitResults, shown: ModelResult, horizon: str) -> list[st
                 f"With your polygenic score added it would be {count} of 1,000. That combination "
                 "has not been validated."
             )
-    others = [r.risks[horizon].value for r in results.assessment.numbered if horizon in r.risks]
-    if per_thousand(min(others)) != per_thousand(max(others)):
-        sentences.append(
-            f"The {len(others)} models that apply to you count different things, and give "
-            f"{_between(min(others), max(others))}."
-        )
+    every = [r for r in results.assessment.numbered if horizon in r.risks]
+    # A figure that counts her open questions as the lowest risk must not lower the range.
+    low = min(r.risks[horizon].value for r in every if r is shown or not r.may_be_understated)
+    high = max(r.risks[horizon].value for r in every)
+    if per_thousand(low) != per_thousand(high):
+        sentences.append(f"Models that count different things give you {_between(low, high)}.")
     if risk.score_range:
         sentences.append(
             "Your DNA file does not cover the whole score. With all of it, the figure would most "

@@ -136,6 +136,7 @@ def test_an_adopted_woman_is_neither_reassured_nor_asked_about_her_relatives():
 
     nothing, hers, _ = seen(Visit(history={"age": 45.0}, pedigree=editing.alone()))
     assert nothing.verdict.kind == "undecided"
+    assert "give you 9 to 10 of 1,000" in hers, "Gail's 5 counts all unknowns as the lowest risk"
     risk = nothing.explained.risks["5y"]
     assert (nothing.explained.card.key, risk.value) == (
         "icare_lit",
