@@ -3,6 +3,7 @@
 import gzip
 import json
 import re
+from dataclasses import replace
 from functools import cache, partial
 from importlib.util import find_spec
 from pathlib import Path
@@ -77,6 +78,10 @@ def dosages(scored):
 def _good(layout):
     if layout == "gvcf":
         files = {"a.vcf": (TESTS / "genotypes/data/reference_blocks.g.vcf").read_bytes()}
+    elif layout == "vcf-joined":
+        joined = replace(CALLS, ref=CALLS.ref + "A", alt=CALLS.alt + "C")
+        data = vcf_bytes(joined).replace(b"PASS\t.\tGT", b"PASS\t.\tGT:DP:GQ:FT")
+        files = {"a.vcf": re.sub(rb"(/[01])", rb"\1:30:99:PASS", data)}
     else:
         files = WRITERS[layout](CALLS)
     return files, dosages(score_genotypes(uploads(files)))
@@ -187,7 +192,7 @@ def pedigree(good, random):
 TARGETS = {
     **{
         layout: partial(genotypes, layout)
-        for layout in [*WRITERS, "gvcf"]
+        for layout in [*WRITERS, "gvcf", "vcf-joined"]
         if find_spec(NEEDS.get(layout, "numpy"))
     },
     "scoring-file": partial(score_file, _scoring_file, TEXT),

@@ -136,6 +136,13 @@ def test_snvs_that_a_caller_joined_with_their_neighbours(as_bcf):
     assert_read({"a": bcf_of(data) if as_bcf else data}, COUNTS, whole_genome=True)
 
 
+def test_a_snvs_own_row_outranks_a_rarer_haplotype_that_holds_it():
+    some = CALLS.variants(SNVS)
+    joined = replace(some, ref=some.ref + "A", alt=some.alt + "C", counts=some.counts * 0)
+    rows = vcf_bytes(joined).partition(b"FORMAT\tA\n")[2]
+    assert_read({"a.vcf": vcf_bytes(CALLS) + rows}, COUNTS)
+
+
 def test_a_gzip_whose_stored_name_looks_like_bgzips_mark():
     stream = io.BytesIO()
     with gzip.GzipFile("01BC.vcf", "wb", fileobj=stream) as packed:

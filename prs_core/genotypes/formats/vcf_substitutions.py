@@ -6,11 +6,13 @@ from collections.abc import Iterator
 import numpy as np
 
 from prs_core.arrays import Integers
+from prs_core.genotypes.formats.vcf_calls import FIXED_COLUMNS
 from prs_core.genotypes.sites import Wanted
 
 REACH = 50
 """How many bases before a site such a variant is looked for."""
 _EXAMPLE = re.compile(rb"\t[ACGT][ACGT](?:\t[ACGT]{2}|[ACGT]\t[ACGT]{3})\t")
+_ALLELE = re.compile(rb"\d+|\.")
 _SAMPLED_BYTES = 1 << 18
 
 
@@ -20,31 +22,32 @@ def joins_snvs(start: bytes) -> bool:
 
 
 def as_snvs(lines: list[bytes], loci: Integers, wanted: Wanted) -> tuple[bytes, Integers]:
-    """A VCF line for each wanted base that these lines change, and its locus."""
-    found = [
-        (locus + offset, snv)
-        for line, locus in zip(lines, loci.tolist(), strict=True)
-        for offset, snv in _split(line.rstrip(b"\n").split(b"\t"))
+    """A VCF line and its locus for each wanted SNV that these lines hold only inside another."""
+    rows = [
+        (locus, fields)
+        for locus, line in zip(loci.tolist(), lines, strict=True)
+        if len(fields := line.split(b"\t", FIXED_COLUMNS)) > FIXED_COLUMNS
     ]
-    places = np.array([locus for locus, _ in found], np.int64)
-    rows = np.flatnonzero(wanted.at(places))
-    return b"".join(found[row][1] for row in rows), places[rows]
+    found = [(at + offset, base, line) for at, row in rows for offset, base, line in _split(row)]
+    if found:
+        own = {(at, alt) for at, row in rows if len(row[3]) == 1 for alt in row[4].split(b",")}
+        found = [snv for snv in found if snv[:2] not in own]
+    places = np.array([snv[0] for snv in found], np.int64)
+    kept = np.flatnonzero(wanted.at(places))
+    return b"".join(found[place][2] for place in kept), places[kept]
 
 
-def _split(fields: list[bytes]) -> Iterator[tuple[int, bytes]]:
-    if len(fields) < 10 or len(fields[3]) < 2 or fields[8].split(b":")[0] != b"GT":
+def _split(fields: list[bytes]) -> Iterator[tuple[int, bytes, bytes]]:
+    """For each base that an ALT as long as REF changes: how far in, to what, and its line."""
+    if len(fields[3]) < 2 or fields[8].split(b":")[0] != b"GT":
         return
-    ref, alts = fields[3].upper(), fields[4].upper().split(b",")
-    alike = {
-        b"%d" % n: alt for n, alt in enumerate(alts, 1) if len(alt) == len(ref) and alt.isalpha()
-    }
+    ref, alts = fields[3].upper(), enumerate(fields[4].upper().split(b","), start=1)
+    alike = {b"%d" % n: alt for n, alt in alts if len(alt) == len(ref) and alt.isalpha()}
     for offset in range(min(len(ref), REACH + 1) if alike else 0):
-        for base in sorted({alt[offset] for alt in alike.values()} - {ref[offset]}):
-            codes = {b".": b"."} | {n: b"1" for n, alt in alike.items() if alt[offset] == base}
-            calls = (re.findall(rb"\d+|\.", cell.split(b":")[0]) for cell in fields[9:])
+        here = slice(offset, offset + 1)
+        for base in sorted({alt[here] for alt in alike.values()} - {ref[here]}):
+            codes = {b".": b"."} | {n: b"1" for n, alt in alike.items() if alt[here] == base}
+            calls = (_ALLELE.findall(cell.split(b":")[0]) for cell in fields[-1].split(b"\t"))
             cells = (b"/".join(codes.get(allele, b"0") for allele in call) for call in calls)
-            snv = b"%c\t%c" % (ref[offset], base)
-            yield (
-                offset,
-                b"\t".join([*fields[:2], b".", snv, *fields[5:7], b".\tGT", *cells]) + b"\n",
-            )
+            fixed = [*fields[:2], b".", ref[here], base, *fields[5:7], b".", b"GT"]
+            yield offset, base, b"\t".join([*fixed, *cells]) + b"\n"
