@@ -124,7 +124,7 @@ class Member:
                     unpacked, packed = unpacked + len(block), outer.tell() - start
                     if unpacked > _COUNT_LINES_FROM_RATIO * packed:
                         lines += block.count(b"\n")
-                    _check_unpacked(name, unpacked, packed, lines)
+                    check_unpacked(name, unpacked, packed, lines)
                     progress(min(packed / max(length, 1), 1), f"Reading {name}")
                     yield block
                 # bgzip's blocks are each valid gzip, so only its end marker shows a clean cut.
@@ -181,7 +181,8 @@ def _open_entry(archive: IO[bytes], info: zipfile.ZipInfo) -> Any:
     return zipfile.ZipExtFile(archive, "r", info)
 
 
-def _check_unpacked(name: str, unpacked: int, packed: int, lines: int = 0) -> None:
+def check_unpacked(name: str, unpacked: int, packed: int, lines: int = 0) -> None:
+    """Refuse an archive that has given more bytes or lines than its packed bytes allow."""
     if lines > LINES_ALLOWANCE + packed:
         raise TooLargeError(
             f"{name} unpacks to more lines than it has bytes, the limit for an archive. "
@@ -209,7 +210,7 @@ def members(source: Source) -> list[Member]:
         raise damaged(name, "its list of contents cannot be read")
     if len(entries) > ZIP_ENTRIES_LIMIT:
         raise TooLargeError(f"{name} holds more than {ZIP_ENTRIES_LIMIT:,} files, the limit.")
-    _check_unpacked(name, sum(entry.file_size for entry in entries), size)
+    check_unpacked(name, sum(entry.file_size for entry in entries), size)
     if any(entry.flag_bits & 1 for entry in entries):
         raise GenotypeError(f"{name} has a password. Unpack it and give the files inside.")
     if any(entry.compress_type == _DEFLATE_64 for entry in entries):

@@ -4,6 +4,7 @@ import csv
 import io
 import itertools
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any, TypeAlias
 
@@ -73,11 +74,13 @@ def _read_text(name: str, data: bytes, fields: Sequence[Field]) -> Sheet:
         raise TableError(
             f"{name} is not a table, or is UTF-16 without a byte-order mark. Save it as CSV UTF-8."
         )
-    try:
-        separator = max(_SEPARATORS, key=lambda mark: _fit(_first_rows(data, mark), fields))
-        rows = _first_rows(data, separator)
-    except csv.Error:
-        raise TableError(f"{name} is not a table, or a quotation mark is left open.") from None
+    split: dict[str, list[list[str]]] = {}
+    for mark in _SEPARATORS:
+        with suppress(csv.Error):  # under the wrong mark, a wide row is one overlong cell
+            split[mark] = _first_rows(data, mark)
+    if max(_SEPARATORS, key=lambda mark: data.count(ord(mark), 0, 1 << 16)) not in split:
+        raise TableError(f"{name} is not a table, or a quotation mark is left open.")
+    separator, rows = max(split.items(), key=lambda each: _fit(each[1], fields))
     at, _ = heading_row(rows, fields)
     headings = rows[at]
     # Some programs end only the headings, or only the data, with a separator.

@@ -1,4 +1,4 @@
-"""Each limit on a genotype file, score, pedigree or visit, at it and just past it.
+"""The stated limits on users' input, each at its value and just past it.
 
 Limits that would cost seconds are lowered.
 """
@@ -7,6 +7,8 @@ import gzip
 import zipfile
 from unittest import mock
 
+import numpy as np
+import pandas as pd
 import pytest
 
 from prs_core.errors import InputError, TooLargeError
@@ -19,9 +21,15 @@ from prs_core.scores.scoring import score_genotypes
 from prs_core.simulation.genotype_files import vcf_bytes
 from prs_core.sources import Upload
 from prs_core.tables import sheets
+from prs_core.training import settings as training
+from prs_core.training.phenotypes import match_phenotypes, read_phenotype_table
+from prs_core.validation.analysis import Analysis, Plan
+from prs_core.validation.entry import load_cohort
+from prs_core.validation.layout import cohort_sheet, named_layout
+from prs_core.validation.study import Settings
 from prs_core.visit.file import read_visit
 from tests.fuzz.targets import CALLS, TESTS
-from tests.genotypes.layouts import WRITERS, bed, uploads, zipped
+from tests.genotypes.layouts import WRITERS, bcf_of, bed, uploads, zipped
 
 VCF = vcf_bytes(CALLS)
 TABLE = WRITERS["dosages"](CALLS)["a.csv"]
@@ -61,6 +69,13 @@ def unpacked_lines(past):
     return people({"a.gz": gzip.compress(VCF + b"\n" * (499_000 + 11_000 * past))})
 
 
+def bcf_records(past):
+    pytest.importorskip("pysam")
+    packed = bcf_of(VCF)
+    with mock.patch.object(containers, "LINES_ALLOWANCE", 313 - len(packed) - past):
+        return people({"a.bcf": packed})
+
+
 def packed_bed(past):
     files = bed(CALLS)
     size = len(files["a.bed"]) - past
@@ -71,6 +86,14 @@ def packed_bed(past):
 def dosage_table(past):
     with mock.patch.object(sheets, "LIMIT_MB", 1):
         return people({"a.csv": (TABLE + (b" " * 9_999 + b"\n") * 100)[: 10**6 + past]})
+
+
+def dosage_columns(past):
+    """The headings alone are longer than the longest cell that `csv` takes."""
+    more = [f",{number}_{'7' * 400}".encode() for number in range(400 + past)]
+    rows = [row + b",1" * len(more) for row in TABLE.splitlines()[1:]]
+    with mock.patch.object(sheets, "LIMIT_COLUMNS", 1 + 313 + 400):
+        return people({"a.csv": b"\n".join([TABLE.splitlines()[0] + b"".join(more), *rows])})
 
 
 def scoring_rows(past):
@@ -98,8 +121,10 @@ def visit(past):
         (unpacked_size, "200 times its size"),
         (unpacked_size_of_a_zip, "200 times its size"),
         (unpacked_lines, "more lines than it has bytes"),
+        (bcf_records, "more lines than it has bytes"),
         (packed_bed, "a.bed unpacks to more than"),
         (dosage_table, "larger than 1 MB"),
+        (dosage_columns, "714 columns"),
         (scoring_rows, "more than 100 rows"),
         (saved_model, "more than 1 MB"),
         (visit, "larger than 5 MB"),
@@ -109,6 +134,40 @@ def test_at_the_limit_and_past_it(read, message):
     assert read(past=0)
     with pytest.raises(TooLargeError, match=message):
         read(past=1)
+
+
+def cohort(years=10, groups=2, risks=1):
+    rows = np.arange(200)
+    table = {"id": rows, "follow_up_years": years, "outcome": rows % 3 // 2, "ward": rows % groups}
+    columns = {f"risk{n}": (rows + n) % 90 / 1000 + 0.01 for n in range(risks)}
+    table = pd.DataFrame(table | columns).assign(ward=lambda frame: "w" + frame.ward.astype(str))
+    sheet = cohort_sheet(table)
+    layout = named_layout(sheet, risks=list(columns), scores=[], columns={}, codes={}, joined=False)
+    plan = Plan(Settings(replicates=0), None, ["ward"], [])
+    return Analysis(load_cohort(sheet, layout), plan).risk_design
+
+
+def covariates(count):
+    ids, names = list(map(str, range(99))), tuple(f"c{n}" for n in range(count))
+    table = pd.DataFrame(np.random.default_rng(0).random((99, count)), columns=names)
+    phenotypes = read_phenotype_table(table.assign(id=ids, case=np.arange(99) % 2))
+    return match_phenotypes(phenotypes, ids, training.Settings(adjust=names))
+
+
+@pytest.mark.parametrize(
+    ("make", "limit", "message"),
+    [
+        (lambda n: cohort(years=n), 50, "over 50 years"),
+        (lambda n: cohort(groups=n), 50, "more than 50 different values"),
+        (lambda n: cohort(risks=n), 30, "At most 30 columns"),
+        (lambda n: Settings(replicates=n), 20_000, "20,000 bootstrap"),
+        (covariates, 60, "more than 60 terms"),
+    ],
+)
+def test_a_cohort_or_study_at_the_limit_and_past_it(make, limit, message):
+    assert make(limit)
+    with pytest.raises(InputError, match=message):
+        make(limit + 1)
 
 
 def test_a_zips_list_of_contents_is_read_once():

@@ -7,7 +7,7 @@ import numpy as np
 
 from prs_core.arrays import Integers
 from prs_core.errors import GenotypeError, InputError
-from prs_core.genotypes.containers import Member, damaged
+from prs_core.genotypes.containers import Member, check_unpacked, damaged
 from prs_core.genotypes.formats.vcf import KeptLines
 from prs_core.genotypes.formats.vcf_substitutions import as_snvs
 from prs_core.genotypes.records import CELLS_AT_ONCE, GenotypeFile
@@ -38,6 +38,7 @@ def read_bcf(member: Member, wanted: Wanted, progress: Progress) -> GenotypeFile
                     if not wanted.everything:
                         kept.add(*as_snvs(lines, loci, wanted))
                     variants += len(batch)
+                    check_unpacked(member.name, 0, size, variants)
                     progress(min((bcf.tell() >> 16) / size, 1), f"Reading {member.name}")
                 return kept.file("BCF", variants)
         except InputError:
