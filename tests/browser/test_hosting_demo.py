@@ -19,7 +19,7 @@ def test_no_screen_takes_a_file_or_a_path_and_each_says_demo(app, server):
         "Family": "The demo takes no files",
         "Genotypes": "Use this score",
         "Cohort": "Open the example",
-        "Start": "Reopen a saved visit",
+        "Start": "Enter a patient",
         "Score lab": "Run the example study",
     }
     for title, words in last_words.items():
