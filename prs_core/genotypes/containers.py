@@ -143,7 +143,7 @@ class Member:
             return pa.CompressedInputStream(stream, "zstd")
         return igzip.IGzipFile(fileobj=stream) if first[:2] == _GZIP else stream
 
-    def content(self, limit_mb: int) -> bytes:
+    def content(self, limit_mb: int, remedy: str = "") -> bytes:
         """The whole content, for the formats that cannot be read as a stream."""
         if not self.is_packed:
             return read_bytes(self.source, limit_mb=limit_mb)
@@ -153,7 +153,7 @@ class Member:
             if held.tell() > limit_mb * 1_000_000:
                 raise TooLargeError(
                     f"{self.name} unpacks to more than {limit_mb:,} MB, the limit for this kind "
-                    "of file."
+                    f"of file. {remedy}".strip()
                 )
         return held.getvalue()
 

@@ -134,7 +134,9 @@ def read_bed(
 ) -> GenotypeFile:
     samples = read_fam(fam)
     records, _, variants = read_bim(bim, wanted, progress)
-    source = Upload(bed.name, bed.content(PACKED_BED_LIMIT_MB)) if bed.is_packed else bed.source
+    source = bed.source
+    if bed.is_packed:
+        source = Upload(bed.name, bed.content(PACKED_BED_LIMIT_MB, "Unpack it first."))
     counts = Bed(source, len(samples))
     with open_binary(counts.source) as stream:
         if stream.seek(0, io.SEEK_END) != len(BED_MAGIC) + variants * counts.row_bytes:
