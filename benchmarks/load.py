@@ -35,8 +35,9 @@ def run() -> list[Row]:
 
         alone = [change_age() for _ in range(9)]
         analyst.page.get_by_role("button", name="Open the example").click()
-        beside, deadline = [], time.monotonic() + 180
-        while not analyst.page.get_by_text("rows included").count() and time.monotonic() < deadline:
+        beside, deadline = [], time.monotonic() + 600
+        while not analyst.page.get_by_text("rows included").count():
+            assert time.monotonic() < deadline, analyst.text
             beside.append(change_age())
     job = "Change an answer while another user opens 122,556 women"
     return [
