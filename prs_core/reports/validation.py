@@ -18,8 +18,7 @@ from prs_core.validation.metrics import EVERYONE
 from prs_core.validation.review import group_label
 from prs_core.validation.risks import RiskValidation
 from prs_core.validation.scores import ScoreValidation
-
-_NOTICE = "For research and education. Not a cleared medical device."
+from prs_core.wording import NOTICE
 
 
 def validation_report(analysis: Analysis, progress: Progress = silent) -> str:
@@ -55,7 +54,7 @@ class _Report:
         yield from self._account()
         yield Heading("Settings")
         yield Table(self.tables["settings"].query("value != ''").rename(columns=str.capitalize))
-        yield Text(_NOTICE)
+        yield Text(NOTICE)
 
     def _table(self, table: pd.DataFrame, caption: str) -> Iterator[Block]:
         if len(table):

@@ -1,7 +1,6 @@
 """Scoring genotype files: for everyone in them."""
 
 from collections.abc import Sequence
-from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass
 from functools import partial
 from typing import TYPE_CHECKING, Any, NamedTuple
@@ -30,7 +29,6 @@ if TYPE_CHECKING:
     from prs_core.cluster.client import Cluster
 
 NO_SAMPLE = "No polygenic score: the genotype files have no sample with her id."
-_FEW = 200
 
 
 class Scored(NamedTuple):
@@ -43,20 +41,11 @@ class Scored(NamedTuple):
     placed: dict[str, Placed]
 
 
-def _one_thread() -> AbstractContextManager[object]:
-    """The matrix products are many and small, so BLAS's threads would mostly wait on each other."""
-    from threadpoolctl import threadpool_limits
-
-    return threadpool_limits(1, "blas")
-
-
 def score_range(
     genotyped: Genotyped, people: range, ancestry: str, progress: Progress = silent
 ) -> Scored:
     """The unit of work. It reads only these people, and depends on no other range."""
-    with _one_thread() if len(people) > _FEW else nullcontext():
-        estimate = ancestry == AUTO
-        tally = Tally(genotyped, people, [ancestry], with_ancestry=estimate, progress=progress)
+    tally = Tally(genotyped, people, [ancestry], with_ancestry=ancestry == AUTO, progress=progress)
     score = genotyped.score
     observed = tally.observed[list(score.outcomes).index(score.card.outcome)]
     return Scored(

@@ -10,13 +10,12 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from prs_core.arrays import Integers
+from prs_core.csv_text import FORMULA, NEEDS_QUOTES, NUMBER
 from prs_core.parallel import map_in_order
 from prs_core.progress import silent
 
 _ROWS_AT_ONCE = 20_000
 _NEEDS_CARE = r'[",;\t\r\n=+\-@]'
-_FORMULA = r"^[\s]*[=+\-@]|^[\t\r]"
-_HARMLESS = r"^[-+]?[\d.,]*([eE][-+]?\d+)?%?$"
 
 
 def write_csv(frame: pd.DataFrame, stream: BinaryIO) -> None:
@@ -70,8 +69,8 @@ def _text_cells(texts: pa.Array) -> pa.Array:
     if not pc.any(pc.match_substring_regex(pc.unique(texts), _NEEDS_CARE)).as_py():
         return texts
     formula = pc.and_not(
-        pc.match_substring_regex(texts, _FORMULA), pc.match_substring_regex(texts, _HARMLESS)
+        pc.match_substring_regex(texts, FORMULA), pc.match_substring_regex(texts, NUMBER)
     )
     texts = pc.if_else(formula, pc.binary_join_element_wise("'", texts, ""), texts)
     quoted = pc.binary_join_element_wise('"', pc.replace_substring(texts, '"', '""'), '"', "")
-    return pc.if_else(pc.match_substring_regex(texts, r'[",;\t\r\n]'), quoted, texts)
+    return pc.if_else(pc.match_substring_regex(texts, NEEDS_QUOTES), quoted, texts)

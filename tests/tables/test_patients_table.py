@@ -11,6 +11,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from pandas.testing import assert_frame_equal
 
+from prs_core.csv_text import write_columns
 from prs_core.errors import InputError, TableError, TooLargeError
 from prs_core.fields import Number, patient
 from prs_core.sources import Upload
@@ -232,6 +233,13 @@ def test_output_is_safe_in_a_spreadsheet_and_loses_nothing():
     back = read_sheet(Upload("out.csv", csv_bytes(frame))).cells
     assert back["'=h"].tolist() == ["'=1+1", "'@x", "'-cmd", "-1.5", texts[4], "Łęcka", ""]
     assert (float(back["risk"].iloc[0]), back["risk"].iloc[-1]) == (1 / 3, "")
+
+
+@given(st.lists(st.text('=+-@ \t\r\n",;.%e1aŁ', max_size=4), min_size=1))
+def test_both_writers_guard_text_alike(texts):
+    texts, stream = [*texts, "-1.5", "-1+1", "\tx"], io.BytesIO()
+    write_columns({"=h": np.array(texts, dtype=object)}, stream)
+    assert stream.getvalue().decode() == csv_bytes(pd.DataFrame({"=h": texts})).decode("utf-8-sig")
 
 
 @pytest.mark.parametrize(
