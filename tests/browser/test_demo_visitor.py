@@ -21,6 +21,7 @@ CUT_OFF = """main => [main, ...main.querySelectorAll('p, label, button, h1, h2, 
     .filter(element => element.scrollWidth > element.clientWidth + 1
         || element.getBoundingClientRect().right > innerWidth + 1)
     .map(element => element.innerText.slice(0, 80))"""
+BACKGROUNDS = {"dark": "rgb(18, 23, 30)", "light": "rgb(255, 255, 255)"}
 SCREENS = ["Family", "Genotypes", "Options", "Patient view", "Documents", "Models"]
 SCREENS += ["Cohort", "Score lab"]
 
@@ -42,9 +43,11 @@ def tab_to(app, control):
 
 
 def test_the_keyboard_alone_gets_a_result_a_tab_and_the_report(app):
+    app.page.set_viewport_size({"width": 1024, "height": 768})
     tab_to(app, app.main.get_by_role("button", name="The models disagree")).press("Enter")
     expect(app.main).to_contain_text("whether her 5-year risk reaches 1.67%")
     report = app.settle().main.get_by_role("button", name="Report (PDF)")
+    assert app.main.evaluate(CUT_OFF) == []
     with app.page.expect_download():
         tab_to(app, report).press("Enter")
     keyboard = tab_to(app, app.main.get_by_role("tab", name="5-year risk"))
@@ -56,23 +59,25 @@ def test_the_keyboard_alone_gets_a_result_a_tab_and_the_report(app):
 
 def faults(app, heading):
     expect(app.main.get_by_role("heading", level=1)).to_contain_text(heading)
-    return app.settle().page.evaluate(SERIOUS) + app.main.evaluate(CUT_OFF)
+    found = app.settle().main.evaluate(CUT_OFF)
+    for theme, background in BACKGROUNDS.items():
+        app.page.emulate_media(color_scheme=theme)
+        expect(app.page.get_by_test_id("stApp")).to_have_css("background-color", background)
+        found += [f"{theme} {fault}" for fault in app.settle().page.evaluate(SERIOUS)]
+    return found
 
 
-@pytest.mark.parametrize(("theme", "width", "height"), [("light", 1024, 768), ("dark", 768, 1024)])
-def test_a_tablet_has_a_result_in_one_tap_and_nothing_cut_off_or_inaccessible(
-    browser, server, theme, width, height
-):
-    size = {"width": width, "height": height}
-    with browser.new_context(viewport=size, color_scheme=theme, reduced_motion="reduce") as context:
+def test_a_tablet_has_a_result_in_one_tap_and_nothing_cut_off_or_inaccessible(browser, server):
+    """Upright and with the menu open, a tablet leaves a screen the least room."""
+    with browser.new_context(viewport={"width": 768, "height": 1024}) as context:
         app = Dashboard(context.new_page(), server.url).open()
         app.page.evaluate(AXE_SCRIPT)
         found = {"Start": faults(app, "side by side")}
         app.click("The models disagree")
         expect(app.main.get_by_text("The models disagree on whether")).to_be_in_viewport()
+        app.page.get_by_test_id("stExpandSidebarButton").click()
+        expect(app.page.get_by_test_id("stSidebar")).to_be_in_viewport(ratio=1)
         found["Results"] = faults(app, "Results")
-        if height > width:  # the menu starts folded away, and once open leaves the least room
-            app.page.get_by_test_id("stExpandSidebarButton").click()
         for title in SCREENS:
             found[title] = faults(app.go(title), title.replace("Patient view", "Your breast"))
         found["History"] = faults(app.click("New patient"), "History")

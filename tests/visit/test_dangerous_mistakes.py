@@ -91,9 +91,8 @@ def test_7_a_missing_genotype_is_not_zero_and_no_sample_is_taken_unasked():
     calls = simulate_genotypes(["A", "B"], seed=1, panel=False)
     with pytest.raises(GenotypeError, match="which is hers"):
         person_genetics(vcf(calls))
-    counts = calls.counts.copy()
+    counts = calls.counts[:, [0, 0]]
     counts[::3] = [-1, 0]
-    counts[1::3] = counts[2::3] = 1
     missing, zero = prs_core.score(vcf(replace(calls, counts=counts)), ancestry="EUR").itertuples()
     assert missing.observed_sum == pytest.approx(zero.observed_sum)
     assert abs(missing.raw_score - zero.raw_score) > 0.05
