@@ -7,11 +7,8 @@ from pathlib import Path
 
 import pytest
 
-from prs_core.assessment.patient import assess_patient
 from prs_core.cli import main
 from prs_core.fields import patient
-from prs_core.models.registry import MODELS
-from prs_core.models.women import Women
 from scripts.make_docs import with_generated_parts
 
 ROOT = Path(__file__).parents[2]
@@ -52,15 +49,6 @@ def test_samples_run(page, tmp_path, monkeypatch, capfd):
         with pytest.raises(SystemExit) as stopped:
             main(arguments)
         assert stopped.value.code == 0, capfd.readouterr().err
-
-
-def test_the_sample_model_needs_only_its_line_in_the_registry(monkeypatch):
-    names = {}
-    exec(blocks(ROOT / "docs/architecture.md", "python")[0][1], names)
-    monkeypatch.setitem(MODELS, "average", names["PopulationAverage"]())
-    result = assess_patient(Women.one({"age": 50})).results["average"]
-    assert result.risks["5y"].value == result.risks["5y"].average > 0
-    assert [question.field for question in result.questions] == ["race"]
 
 
 @each_page

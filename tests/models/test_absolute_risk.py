@@ -92,13 +92,15 @@ def test_the_score_enters_a_clinical_model_with_mean_one_less_the_family_history
     assert_allclose(score_ratio(1.5, log_or, np.array([0, 1])), [1.8239, 1.6283], atol=5e-5)
 
 
+@pytest.mark.parametrize("age", [42, 52])
+@pytest.mark.parametrize("relatives", [0, 1, 3])
 @pytest.mark.parametrize(
-    ("key", "race", "counted"),
+    ("key", "race", "most"),
     [("gail", "white", 2), ("gail", "chinese", 1), ("bcsc", "white", 1), ("icare_lit", "white", 1)],
 )
-def test_only_the_relatives_that_the_model_counts_are_taken_off(key, race, counted):
-    history = {"age": 52, "race": race, "density": "c", "first_degree_relatives": 3}
-    neutral = (1 + counted) * math.log(1.61) / 2
+def test_only_the_relatives_that_the_model_counts_are_taken_off(key, race, most, relatives, age):
+    history = {"age": age, "race": race, "density": "c", "first_degree_relatives": relatives}
+    neutral = (1 + min(relatives, most)) * math.log(1.61) / 2
     alone = risks_of(key, **history).risk_10y
     assert_allclose(
         risks_of(f"{key}_prs", **history, prs_z=neutral, prs_ancestry="EUR").risk_10y, alone

@@ -4,6 +4,7 @@ import numpy as np
 from numpy.testing import assert_allclose
 
 from prs_core.assessment.cohort import assess_cohort
+from prs_core.assessment.evaluation import evaluate
 from prs_core.models import bcsc
 from tests.models.support import answers, risks_of, women_of
 
@@ -52,3 +53,16 @@ def test_no_lifetime_risk_even_within_ten_years_of_80():
     result = risks_of("bcsc", age=73, density="b")
     assert result.risk_10y[0] > 0
     assert np.isnan(result.risk_to_80[0])
+
+
+def test_a_huge_multiplier_takes_all_who_do_not_die_in_the_first_year():
+    woman = women_of(age=60, race="white")
+    invasive, dcis, death = (rates[60, 0] for rates in bcsc._rates())
+    risks = bcsc.risk_with_multiplier(woman, five_and_ten(woman), 1e6)
+    assert_allclose(risks, (1 - death) * invasive / (invasive + dcis))
+
+
+def test_no_risk_beyond_ten_years():
+    woman, model = women_of(age=50, density="b"), bcsc.Bcsc()
+    risks = evaluate(model.card, model.risk, woman, np.array([[60.0], [61.0]]), np.array([True]))
+    assert np.isnan(risks[:, 0]).tolist() == [False, True]

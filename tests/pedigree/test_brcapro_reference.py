@@ -6,20 +6,23 @@
 
 from dataclasses import replace
 from pathlib import Path
+from unittest.mock import patch
 
 import numpy as np
 import pandas as pd
 import pytest
 
-from prs_core.data import table
+from prs_core.models import brcapro, gail
+from prs_core.models.registry import MODELS
 from prs_core.pedigree import kinship
 from prs_core.pedigree.carriers import genotype_probabilities, inherit
 from prs_core.pedigree.checks import problems
 from prs_core.pedigree.columns import Families
+from prs_core.pedigree.evidence import FamilyEvidence
 from prs_core.pedigree.formats import read_families
-from prs_core.pedigree.future import Outlook, risk_between
 from prs_core.pedigree.likelihood import likelihoods
 from prs_core.pedigree.penetrance import GENOTYPES, RACES, Onset, by_age, shipped_penetrance
+from tests.models.support import women_of
 
 DATA = Path(__file__).parent / "data"
 CASES = pd.read_csv(DATA / "cases.csv")
@@ -108,21 +111,34 @@ def test_carrier_probabilities(families, release):
     assert error[~(error <= pd.Series(allowed, families.ids)[error.index])].to_dict() == {}
 
 
-@pytest.mark.parametrize("outcome", ["breast", "ovarian", "combined"])
-def test_future_risks(families, outcome):
+@pytest.mark.parametrize(
+    ("outcome", "risk"),
+    [
+        ("breast", MODELS["brcapro"].risk),
+        ("ovarian", brcapro.ovarian_risk),
+        ("combined", MODELS["brcapro_bcrat"].risk),
+    ],
+)
+def test_future_risks(families, outcome, risk):
+    """From the package's genotype probabilities and Gail relative risks, which are tested apart."""
     answers = pd.read_csv(DATA / "answers_2020.csv", index_col="family").reindex(families.ids)
-    her = families.people.take(families.counselee)
-    means = table("pedigree/bcrat_population_rr").set_index("group").loc[CASES["gail_group"]]
-    ratio = CASES.filter(like="gail_rr").to_numpy() / means[["under_50", "from_50"]].to_numpy()
-    outlook = Outlook(
-        answers[PROBABILITIES].to_numpy(),
-        RACE,
-        her.has("mastectomy_age"),
-        her.has("oophorectomy_age"),
-        ratio if outcome == "combined" else None,
+    rows = np.flatnonzero(answers[f"{outcome}_5y"].notna())
+    answers, cases = answers.iloc[rows], CASES.iloc[rows]
+    her = families.people.take(families.counselee[rows])
+    women = women_of(
+        age=her.age,
+        race=cases["gail_group"].where(cases["race"] != "native_american", "native_american"),
+        mastectomy=np.where(her.has("mastectomy_age"), "yes", "no"),
     )
-    ends = np.column_stack([her.age + 5, her.age + 10, np.full(len(her), 85)])
-    found = risk_between(outlook, her.age, ends, "ovarian" if outcome == "ovarian" else "breast")
+    evidence = replace(
+        FamilyEvidence.absent(len(rows)),
+        reason=np.full(len(rows), "", dtype=object),
+        genotype=answers[PROBABILITIES].to_numpy(),
+        oophorectomy=her.has("oophorectomy_age"),
+    )
+    ends = np.array([her.age + 5, her.age + 10, np.full(len(her), 85)])
+    with patch.object(gail, "relative_risks", lambda _: cases.filter(like="gail_rr").to_numpy().T):
+        found = risk(replace(women, families=evidence), ends).T
     expected = answers.filter(like=outcome).to_numpy()
     defined = ~np.isnan(expected)
     assert defined.sum() > 300
