@@ -16,7 +16,9 @@ SERIOUS = """async () => {
     return violations.filter(found => ['serious', 'critical'].includes(found.impact))
         .flatMap(found => found.nodes.map(node => `${found.id}: ${node.html.slice(0, 200)}`));
 }"""
-CUT_OFF = """main => [main, ...main.querySelectorAll('p, label, button, h1, h2, h3, .stHtml')]
+CUT_OFF = """main => [main, ...main.querySelectorAll('*')]
+    .filter(element => element === main || element.matches('p, label, button, h1, h2, h3, .stHtml')
+        || getComputedStyle(element).textOverflow === 'ellipsis')
     .filter(element => element.clientWidth > 1 && element.checkVisibility())
     .filter(element => element.scrollWidth > element.clientWidth + 1
         || element.getBoundingClientRect().right > innerWidth + 1)
