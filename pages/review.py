@@ -15,7 +15,10 @@ from prs_core.assessment.concordance import concordance
 from prs_core.figures import cohort as figures
 from prs_core.reports import cohort_text
 from prs_core.validation import review
+from prs_core.validation.characteristics import table_one
 from prs_core.validation.columns import column_label
+from prs_core.validation.correlation import correlations
+from prs_core.validation.groups import group_label
 from prs_core.validation.polygenic import PRS
 from prs_core.wording import percent, threshold_percent
 
@@ -56,7 +59,7 @@ def over_threshold(view: View) -> None:
         chosen = review.sides(cohort, view.threshold, {model: True}) & review.in_group(
             cohort, group, by
         )
-        title = f"{review.group_label(group)}; at or above the threshold by {cohort.labels[model]}"
+        title = f"{group_label(group)}; at or above the threshold by {cohort.labels[model]}"
         cohort_view.women_list(view, chosen, title, "over")
     else:
         st.caption("Select a bar to list its women.")
@@ -152,7 +155,7 @@ def score_effect(view: View) -> None:
     if box.open:
         with box:
             table = cohort_state.remembered(
-                "correlations", view.identity, partial(review.correlations, cohort)
+                "correlations", view.identity, partial(correlations, cohort)
             )
             cohort_view.summary(table, cohort, "correlations")
 
@@ -174,7 +177,7 @@ def moved_women(view: View) -> None:
 def characteristics(view: View) -> None:
     by = group_by(view, "table-by", "site")
     table = cohort_state.remembered(
-        "table-one", (view.identity, by), partial(review.table_one, view.cohort, by)
+        "table-one", (view.identity, by), partial(table_one, view.cohort, by)
     )
     repeated = table["Characteristic"].duplicated()
     shown = table.assign(Characteristic=table["Characteristic"].mask(repeated, ""))

@@ -40,7 +40,7 @@ def score(
     """
     with cluster_at(scheduler) as cluster:
         scored = score_genotypes(
-            _listed(genotypes), score, ancestry=ancestry, whole_genome=whole_genome, cluster=cluster
+            genotypes, score, ancestry=ancestry, whole_genome=whole_genome, cluster=cluster
         )
     return scored.table()
 
@@ -67,9 +67,8 @@ def assess(
     with cluster_at(scheduler) as cluster:
         table, scored = read_patients(patients, sheet=sheet), None
         if genotypes is not None:
-            files = _listed(genotypes)
             scored = score_genotypes(
-                files, score, ancestry=ancestry, whole_genome=whole_genome, cluster=cluster
+                genotypes, score, ancestry=ancestry, whole_genome=whole_genome, cluster=cluster
             )
         families = None if pedigrees is None else read_families(pedigrees)
         women, joins = gather(Women.from_table(table), scored, families)
@@ -130,10 +129,6 @@ def band_risks(
         raise InputError("Each band must run upward between percentiles 0 and 100.")
     risks = score_bands.band_risks(place, log_or, bands, ages, ends)[0, 0]
     return pd.DataFrame(bands, columns=["from_percentile", "to_percentile"]).assign(risk=risks)
-
-
-def _listed(files: Files) -> list[Source]:
-    return list(files) if isinstance(files, Sequence) and not isinstance(files, str) else [files]
 
 
 def _checked(population: str, or_per_sd: float) -> tuple[int, float]:

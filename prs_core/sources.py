@@ -3,6 +3,7 @@
 import io
 import logging
 import os
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import BinaryIO
@@ -48,6 +49,17 @@ def read_bytes(source: Source, *, limit_mb: int) -> bytes:
             f"{name_of(source)} is larger than {limit_mb:,} MB, the limit for this kind of file."
         )
     return data
+
+
+def zipped(files: Iterable[Upload]) -> bytes:
+    """The files as one ZIP archive, for a download."""
+    import zipfile
+
+    stream = io.BytesIO()
+    with zipfile.ZipFile(stream, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
+        for file in files:
+            archive.writestr(file.name, file.data)
+    return stream.getvalue()
 
 
 def decode(data: bytes) -> str:

@@ -15,9 +15,9 @@ from prs_core.reports import cohort_text
 from prs_core.validation.analysis import Analysis
 from prs_core.validation.columns import column_label
 from prs_core.validation.curves import risk_cuts
+from prs_core.validation.groups import group_label
 from prs_core.validation.metrics import EVERYONE
 from prs_core.validation.resampled import Resampled
-from prs_core.validation.review import group_label
 from prs_core.validation.risks import RiskValidation
 from prs_core.wording import listing, threshold_percent
 

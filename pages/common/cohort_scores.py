@@ -10,8 +10,8 @@ from prs_core.figures.cohort import looks_of
 from prs_core.reports import cohort_text
 from prs_core.validation.analysis import Analysis
 from prs_core.validation.columns import column_label
+from prs_core.validation.groups import level_of
 from prs_core.validation.metrics import EVERYONE
-from prs_core.validation.review import level_of
 from prs_core.validation.scores import ScoreValidation
 from prs_core.wording import listing
 

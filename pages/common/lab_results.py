@@ -2,9 +2,7 @@
 
 from __future__ import annotations
 
-import io
 import secrets
-import zipfile
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import partial
@@ -15,6 +13,7 @@ import streamlit as st
 from pages.common import display, screens
 from pages.common.display import literal
 from prs_core.reports.html import Block, Chart, Heading, Table, Text
+from prs_core.sources import zipped
 
 if TYPE_CHECKING:
     from prs_core.reports.training import Section
@@ -155,8 +154,4 @@ def _download(label: str, name: str, make: Callable[[], str | bytes]) -> None:
 def _archive(training: Training) -> bytes:
     from prs_core.reports.training import output_files
 
-    stream = io.BytesIO()
-    with zipfile.ZipFile(stream, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
-        for file in output_files(training):
-            archive.writestr(file.name, file.data)
-    return stream.getvalue()
+    return zipped(output_files(training))

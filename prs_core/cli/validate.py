@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
+from prs_core.assessment import THRESHOLD
 from prs_core.cli import common
 from prs_core.cli import score_options as scoring
 from prs_core.errors import InputError
@@ -29,7 +30,7 @@ def run(
     score: Annotated[Names, _each("--score", "COL", "Your own scores.")] = None,
     by: Annotated[Names, _each("--by", "COL", "Report within its groups.")] = None,
     adjust: Annotated[Names, _each("--adjust", "COL", "Adjust scores' effects for it.")] = None,
-    threshold: Annotated[float, typer.Option(metavar="P", help="High 5-year risk.")] = 0.0167,
+    threshold: Annotated[float, typer.Option(metavar="P", help="High 5-year risk.")] = THRESHOLD,
     bootstrap: Annotated[int, typer.Option(metavar="N", help="Replicates.")] = 1000,
     seed: Annotated[int, typer.Option(metavar="N", help="Of the bootstrap.")] = 0,
     prevalence: Annotated[float | None, typer.Option(metavar="P", help="For liability R².")] = None,

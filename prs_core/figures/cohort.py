@@ -12,7 +12,7 @@ from plotly.graph_objects import Figure
 from prs_core.figures import style
 from prs_core.figures.style import Spec, literal
 from prs_core.validation.cohort import Cohort
-from prs_core.validation.review import level_of
+from prs_core.validation.groups import level_of
 from prs_core.wording import threshold_percent
 
 _PALEST, _DEEPEST = np.array([[238, 244, 250], [111, 170, 219]])

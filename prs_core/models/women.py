@@ -61,10 +61,10 @@ class Women:
         return cls.of(np.asarray(table.columns["id"]), answers, table.problems)
 
     @classmethod
-    def one(cls, history: Mapping[str, Answer], her_id: str = "patient") -> "Women":
+    def one(cls, history: Mapping[str, Answer]) -> "Women":
         """From one woman's answers."""
         answers = {name: [answer] for name, answer in history.items()}
-        return cls.of(np.array([her_id], dtype=object), answers)
+        return cls.of(np.array(["patient"], dtype=object), answers)
 
     def __len__(self) -> int:
         return len(self.ids)

@@ -6,8 +6,8 @@ from typing import Any
 import pandas as pd
 
 from prs_core.validation.columns import column_label
+from prs_core.validation.groups import group_label, level_of
 from prs_core.validation.metrics import EVERYONE
-from prs_core.validation.review import group_label, level_of
 from prs_core.wording import NO_NUMBER, counted, listing, percent, threshold_percent
 
 Labels = Mapping[str, str]

@@ -20,7 +20,7 @@ from prs_core.training.result import Training
 from prs_core.training.saving import card, interval, score_file, score_label
 from prs_core.training.settings import OUTCOME_LABELS, OVERALL
 from prs_core.validation.metrics import metric_files
-from prs_core.wording import NO_NUMBER, counted
+from prs_core.wording import NO_NUMBER, NOTICE, counted
 
 Section = Callable[[Training], Iterator[Block]]
 IN_PARTS = ("Association scan", "Choices")
@@ -67,7 +67,7 @@ def training_report(training: Training) -> str:
         blocks.append(Heading("Score cards"))
     for score in (each for each in training.saved if each.outcome == OVERALL):
         blocks.append(Folded(score_label(training, score), [*map(Text, card(training, score))]))
-    blocks.append(Text("For research and education. Not a cleared medical device."))
+    blocks.append(Text(NOTICE))
     return html_report("Score development" + " (synthetic data)" * training.synthetic, blocks)
 
 

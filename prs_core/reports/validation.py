@@ -1,41 +1,35 @@
 """A cohort's review and validation as one HTML report. It lists no single woman."""
 
-import io
-import zipfile
 from collections.abc import Iterator
 
 import pandas as pd
 
 from prs_core.figures import cohort as cohort_figures
 from prs_core.figures import validation as figures
-from prs_core.progress import Progress, silent
 from prs_core.reports import cohort_text as words
 from prs_core.reports.html import Block, Chart, Folded, Heading, Table, Text, html_report
+from prs_core.sources import Upload, zipped
 from prs_core.tables import csv_bytes
 from prs_core.validation.analysis import Analysis
 from prs_core.validation.columns import column_label
+from prs_core.validation.groups import group_label
 from prs_core.validation.metrics import EVERYONE
-from prs_core.validation.review import group_label
 from prs_core.validation.risks import RiskValidation
 from prs_core.validation.scores import ScoreValidation
 from prs_core.wording import NOTICE
 
 
-def validation_report(analysis: Analysis, progress: Progress = silent) -> str:
+def validation_report(analysis: Analysis) -> str:
     """The whole report, to be saved as UTF-8."""
     title = "Cohort validation" if analysis.cohort.outcomes else "Cohort review"
     marked = f"{title} (synthetic data)" if analysis.cohort.synthetic else title
-    return html_report(marked, _Report(analysis, analysis.tables(progress)).blocks())
+    return html_report(marked, _Report(analysis, analysis.tables()).blocks())
 
 
 def tables_archive(analysis: Analysis) -> bytes:
     """Every table that has rows, as CSV files in a ZIP archive."""
-    stream = io.BytesIO()
-    with zipfile.ZipFile(stream, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
-        for name, table in (analysis.tables() | analysis.row_tables()).items():
-            if len(table):
-                archive.writestr(f"{name}.csv", csv_bytes(table))
-    return stream.getvalue()
+    tables = (analysis.tables() | analysis.row_tables()).items()
+    return zipped(Upload(f"{name}.csv", csv_bytes(table)) for name, table in tables if len(table))
 
 
 class _Report:

@@ -14,6 +14,7 @@ from prs_core.pedigree.penetrance import Onset, allele_frequencies, shipped_pene
 
 _MOTHERS_AGE = (20, 37)
 _LIFE_SPAN = (82, 11)
+_ASHKENAZI_SHARE = 0.03
 _ADULT = 25
 
 
@@ -24,7 +25,6 @@ def simulate_families(
     *,
     seed: int,
     children: float = 1.8,
-    ashkenazi_share: float = 0.03,
 ) -> Families:
     """A family for each woman, who is its counselee and has had no cancer.
 
@@ -34,7 +34,7 @@ def simulate_families(
     """
     rng = np.random.default_rng(seed)
     wanted = np.full(len(ids), np.nan) if affected_relatives is None else affected_relatives
-    ashkenazi = rng.random(len(ids)) < ashkenazi_share
+    ashkenazi = rng.random(len(ids)) < _ASHKENAZI_SHARE
     ancestry = np.where(ashkenazi, ANCESTRIES.index("ashkenazi"), ANCESTRIES.index("non_ashkenazi"))
     tree = _Tree(rng, allele_frequencies()[ancestry])
     her = _grow(tree, np.floor(ages), np.nan_to_num(wanted - 1).clip(0).astype(int), children)

@@ -1,6 +1,6 @@
 """A user's CSV file, workbook or DataFrame as typed columns, and results as CSV."""
 
-from prs_core.tables.columns import Table, match_headings, read_table, type_columns
+from prs_core.tables.columns import Table, match_headings, type_columns
 from prs_core.tables.export import csv_bytes, write_csv
 from prs_core.tables.sheets import Sheet, TableSource, read_sheet, sheet_names
 
@@ -11,7 +11,6 @@ __all__ = [
     "csv_bytes",
     "match_headings",
     "read_sheet",
-    "read_table",
     "sheet_names",
     "type_columns",
     "write_csv",

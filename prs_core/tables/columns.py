@@ -12,7 +12,7 @@ from prs_core.errors import TableError
 from prs_core.fields import Choice, Field, Number, Problem, Text, simplify
 from prs_core.tables.cells import Codes, as_choices, as_numbers, as_text
 from prs_core.tables.headings import named_fields
-from prs_core.tables.sheets import Sheet, TableSource, read_sheet
+from prs_core.tables.sheets import Sheet
 from prs_core.wording import counted, listing
 
 Column: TypeAlias = Floats | Texts | pd.Categorical
@@ -63,11 +63,6 @@ class Table:
             if problem.unreadable or not only_unreadable:
                 raise TableError(self.message(problem))
         return self
-
-
-def read_table(source: TableSource, fields: Sequence[Field], *, sheet: str | None = None) -> Table:
-    """Read and type a table. Any cell that cannot be used is a `TableError`."""
-    return type_columns(read_sheet(source, fields, sheet=sheet), fields).checked()
 
 
 def match_headings(

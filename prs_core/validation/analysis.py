@@ -10,7 +10,9 @@ from prs_core import __version__
 from prs_core.assessment.concordance import concordance
 from prs_core.progress import Progress, part, silent
 from prs_core.validation import curves, design, flow, review
+from prs_core.validation.characteristics import table_one
 from prs_core.validation.cohort import SYNTHETIC_NOTICE, Cohort, Roll
+from prs_core.validation.correlation import correlations
 from prs_core.validation.metrics import labelled, metric_files, stack
 from prs_core.validation.polygenic import PRS
 from prs_core.validation.risks import RiskValidation
@@ -151,14 +153,14 @@ class Analysis:
     def _review_steps(self) -> Iterator[tuple[str, Callable[[], pd.DataFrame]]]:
         cohort, threshold = self.cohort, self.settings.threshold
         by = [name for name in self.by if name not in TUMOURS]
-        yield "table_one", partial(review.table_one, cohort, next(iter(by), None))
+        yield "table_one", partial(table_one, cohort, next(iter(by), None))
         yield "concordance", partial(concordance, cohort.included(cohort.risks), threshold)
         yield "over_threshold", partial(review.over_threshold_by_each, cohort, threshold, by)
         yield "risk_distribution", partial(review.risk_histograms, cohort)
         percentiles = partial(review.percentile_histogram, cohort)
         yield "percentile_distribution", percentiles if PRS in cohort.scores else pd.DataFrame
         yield "moved_by_score", partial(review.moved_by_score, cohort, threshold)
-        yield "correlations", partial(review.correlations, cohort)
+        yield "correlations", partial(correlations, cohort)
 
     def _outcome_steps(self) -> Iterator[tuple[str, Callable[[], pd.DataFrame]]]:
         if risks := self.risks:

@@ -15,7 +15,7 @@ from prs_core.csv_text import write_columns
 from prs_core.errors import InputError, TableError, TooLargeError
 from prs_core.fields import Number, patient
 from prs_core.sources import Upload
-from prs_core.tables import csv_bytes, read_sheet, read_table, sheets, workbooks
+from prs_core.tables import csv_bytes, read_sheet, sheets, type_columns, workbooks
 from prs_core.tables.patients import patients_sheet, read_patients, type_patients
 
 ROWS = [
@@ -178,10 +178,14 @@ def test_the_users_own_headings_and_codes():
 
 def test_percentages_and_a_comma_that_could_group_thousands():
     fields = [Number("risk", "Risk", low=0, high=1, proportion=True), Number("cost", "Cost")]
-    table = read_table(Upload("a.csv", b'risk,cost\n1.67%,5\n"1,8 %",6\n0.02,7\n'), fields)
+
+    def typed(data):
+        return type_columns(read_sheet(Upload("a.csv", data), fields), fields).checked()
+
+    table = typed(b'risk,cost\n1.67%,5\n"1,8 %",6\n0.02,7\n')
     assert table.columns["risk"].tolist() == [0.0167, 0.018, 0.02]
     with pytest.raises(TableError, match="holds “1,234”"):
-        read_table(Upload("a.csv", b'risk,cost\n0.1,"1,234"\n'), fields)
+        typed(b'risk,cost\n0.1,"1,234"\n')
 
 
 def test_limits(monkeypatch):

@@ -28,8 +28,8 @@ def test_a_row_opened_as_a_patient_has_the_same_risks(example, genotyped):
     cohort = build_cohort(cohort_sheet(table), Layout(), scored=scored, families=families)
     for row in range(0, 40, 8):
         visit = visit_of(cohort, row, scored, families, 0.03)
-        woman = Women.one(visit.history, "her").with_polygenic(visit.genetics.polygenic())
-        alone = assess_cohort(with_families(woman, Families.of({"her": visit.pedigree})))
+        woman = Women.one(visit.history).with_polygenic(visit.genetics.polygenic())
+        alone = assess_cohort(with_families(woman, Families.of({"patient": visit.pedigree})))
         risks = {model: risk[row] for model, risk in cohort.risks.items()}
         hers = {model: each.risk_5y[0] for model, each in alone.models.items()}
         assert hers == pytest.approx(risks, nan_ok=True)

@@ -9,6 +9,8 @@ from prs_core.simulation.cohort import simulate_cohort
 from prs_core.validation import review
 from prs_core.validation.bootstrap import Resamples, Sample, bootstrap, percentile_interval
 from prs_core.validation.calibration import observed_expected
+from prs_core.validation.characteristics import table_one
+from prs_core.validation.correlation import correlations
 from prs_core.validation.discrimination import auc
 from prs_core.validation.follow_up import FollowUp
 from prs_core.validation.intake import build_cohort
@@ -35,7 +37,7 @@ def women(whole):
 
 
 def test_table_one(cohort, women):
-    table = review.table_one(cohort, "site").set_index(["Characteristic", "Value"]).sort_index()
+    table = table_one(cohort, "site").set_index(["Characteristic", "Value"]).sort_index()
     assert table.columns.tolist() == ["All women", "Site A", "Site C"]
     assert (
         table.loc[("Age", "Mean (SD)"), "All women"]
@@ -86,7 +88,7 @@ def test_histograms_and_the_grid_lose_nobody(cohort, women):
 
 
 def test_correlations(cohort, women):
-    found = review.correlations(cohort).set_index("factor")["spearman"]
+    found = correlations(cohort).set_index("factor")["spearman"]
     for factor in ("age", "menarche_age"):
         assert found[factor] == pytest.approx(women["prs_z"].corr(women[factor], method="spearman"))
 
