@@ -3,8 +3,9 @@
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
-from pages.common import cohort_mapping, cohort_state, cohort_view, display, screens
-from pages.common.cohort_state import Opened, key, remembered
+from pages.common import display, screens
+from pages.common.cohort import cohort_mapping, cohort_state, cohort_view
+from pages.common.cohort.cohort_state import Opened, key, remembered
 from pages.common.display import literal
 from pages.common.genotype_inputs import scored_people
 from pages.common.hosting import mode

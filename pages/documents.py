@@ -4,7 +4,7 @@ import streamlit as st
 
 from pages.common import display, state
 from pages.common.display import literal
-from pages.common.results import offer, offer_report, required_results, show_waiting_sample
+from pages.common.patient.results import offer, offer_report, required_results, show_waiting_sample
 from prs_core.assessment.relatives import FamilyReview
 from prs_core.reports.documents import DOCUMENTS
 from prs_core.visit.file import visit_bytes

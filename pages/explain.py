@@ -4,7 +4,7 @@ import streamlit as st
 
 from pages.common import display, screens, state
 from pages.common.display import literal
-from pages.common.results import choose_model, required_results
+from pages.common.patient.results import choose_model, required_results
 from prs_core.figures import svg
 from prs_core.figures.patient import her_curve
 from prs_core.reports import sentences

@@ -2,18 +2,17 @@
 
 import streamlit as st
 
-from pages.common import (
-    assessing,
+from pages.common import screens, state
+from pages.common.display import literal
+from pages.common.family import (
     family_drawing,
     family_edits,
     family_members,
     family_person,
     family_results,
     family_start,
-    screens,
-    state,
 )
-from pages.common.display import literal
+from pages.common.patient import assessing
 from prs_core.assessment.relatives import FamilyReview
 from prs_core.pedigree import editing, kinship
 from prs_core.pedigree.family import Pedigree

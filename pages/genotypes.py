@@ -4,10 +4,11 @@ from dataclasses import replace
 
 import streamlit as st
 
-from pages.common import assessing, display, genotype_inputs, score_panel, screens, state
+from pages.common import display, genotype_inputs, screens, state
 from pages.common.display import literal
 from pages.common.genotype_inputs import ANCESTRY_CHOICES, Read
 from pages.common.hosting import mode
+from pages.common.patient import assessing, score_panel
 from pages.common.uploads import forget_uploads
 from prs_core.errors import InputError
 from prs_core.figures.score import ancestry_chart

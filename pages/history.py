@@ -4,9 +4,10 @@ from collections.abc import Mapping
 
 import streamlit as st
 
-from pages.common import assessing, screens, state
+from pages.common import screens, state
 from pages.common.display import literal
-from pages.common.history_inputs import ask, ask_past_menopause
+from pages.common.patient import assessing
+from pages.common.patient.history_inputs import ask, ask_past_menopause
 from prs_core.fields import patient
 from prs_core.models.women import Women
 

@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from pages.common import jobs, lab_results, lab_setup
+from pages.common.lab import jobs, lab_results, lab_setup
 
 JOB, RESULT = "lab-job", "lab-result"
 

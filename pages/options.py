@@ -4,7 +4,7 @@ import streamlit as st
 
 from pages.common import display, screens, state
 from pages.common.display import literal
-from pages.common.results import choose_model, required_results, show_alerts
+from pages.common.patient.results import choose_model, required_results, show_alerts
 from prs_core.assessment import guidelines, medication, what_if
 from prs_core.figures.patient import what_if_chart
 from prs_core.reports import rows

@@ -4,9 +4,11 @@ from functools import partial
 
 import streamlit as st
 
-from pages.common import display, family_start, result_tabs, screens
+from pages.common import display, screens
 from pages.common.display import literal
-from pages.common.results import offer_report, required_results, show_alerts
+from pages.common.family import family_start
+from pages.common.patient import result_tabs
+from pages.common.patient.results import offer_report, required_results, show_alerts
 from prs_core.reports import rows
 
 ICONS = {"disagree": "call_split", "above": "arrow_upward", "below": "arrow_downward"}

@@ -8,8 +8,9 @@ import pandas as pd
 import streamlit as st
 from plotly.graph_objects import Figure
 
-from pages.common import cohort_state, cohort_view, display
-from pages.common.cohort_view import View
+from pages.common import display
+from pages.common.cohort import cohort_state, cohort_view
+from pages.common.cohort.cohort_view import View
 from pages.common.display import literal
 from prs_core.assessment.concordance import concordance
 from prs_core.figures import cohort as figures

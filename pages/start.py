@@ -6,8 +6,9 @@ from functools import partial
 
 import streamlit as st
 
-from pages.common import display, screens, state, visit_bar
+from pages.common import display, screens, state
 from pages.common.hosting import mode
+from pages.common.patient import visit_bar
 from pages.common.uploads import pick_files
 from prs_core.sources import Source
 from prs_core.visit import Visit

@@ -5,8 +5,9 @@ from typing import Any
 
 import streamlit as st
 
-from pages.common import cohort_risks, cohort_scores, cohort_state, cohort_view, display, screens
-from pages.common.cohort_view import View
+from pages.common import display, screens
+from pages.common.cohort import cohort_risks, cohort_scores, cohort_state, cohort_view
+from pages.common.cohort.cohort_view import View
 from pages.common.display import literal
 from pages.common.hosting import mode
 from prs_core.validation import design

@@ -2,8 +2,9 @@
 
 import streamlit as st
 
-from pages.common import screens, state, visit_bar
+from pages.common import screens, state
 from pages.common.hosting import mode, sign_in, warm_up
+from pages.common.patient import visit_bar
 from prs_core.wording import NOTICE
 
 _DEMO = (

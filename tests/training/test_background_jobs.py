@@ -1,6 +1,6 @@
 import threading
 
-from pages.common.jobs import Job
+from pages.common.lab.jobs import Job
 from prs_core.errors import InputError
 
 

@@ -6,8 +6,8 @@ import pytest
 import streamlit as st
 from streamlit.testing.v1 import AppTest
 
-from pages.common import cohort_view
-from pages.common.cohort_state import Opened
+from pages.common.cohort import cohort_view
+from pages.common.cohort.cohort_state import Opened
 from prs_core.validation.intake import build_cohort
 from prs_core.validation.layout import Layout, cohort_sheet
 from tests.validation.answers import COHORT

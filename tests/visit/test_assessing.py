@@ -2,7 +2,7 @@
 
 import threading
 
-from pages.common import assessing
+from pages.common.patient import assessing
 from prs_core.visit import Visit
 from prs_core.visit.results import assess_visit
 from tests.visit.test_every_screen import shown, started

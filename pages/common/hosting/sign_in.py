@@ -6,9 +6,9 @@ from weakref import WeakValueDictionary
 import streamlit as st
 from streamlit.runtime.scriptrunner import get_script_run_ctx
 
-from pages.common import visit_bar
 from pages.common.display import literal
 from pages.common.hosting import mode
+from pages.common.patient import visit_bar
 
 # Streamlit's cookie lasts 30 days. An open tab is not cut off, which would lose its visit.
 _OPENS_TABS_FOR_SECONDS = 12 * 3600

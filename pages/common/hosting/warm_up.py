@@ -11,7 +11,8 @@ _wanted = threading.Event()
 def _load() -> None:
     # Imports hold the interpreter, so a first page that is on its way goes first.
     _wanted.wait(_WAIT_FOR_A_BROWSER_SECONDS)
-    from pages.common import family_results, result_tabs, results, score_panel  # noqa: F401
+    from pages.common.family import family_results  # noqa: F401
+    from pages.common.patient import result_tabs, results, score_panel  # noqa: F401
     from prs_core.figures.patient import models_over_time
     from prs_core.visit.file import read_visit
     from prs_core.visit.results import assess_visit

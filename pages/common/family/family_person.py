@@ -7,9 +7,9 @@ from typing import Any
 
 import streamlit as st
 
-from pages.common import family_edits as edits
 from pages.common import state
-from pages.common.family_edits import bound
+from pages.common.family import family_edits as edits
+from pages.common.family.family_edits import bound
 from prs_core.pedigree import editing, kinship
 from prs_core.pedigree.family import (
     EVENTS,

@@ -2,8 +2,10 @@
 
 import streamlit as st
 
-from pages.common import display, family_results, score_panel, screens, state
+from pages.common import display, screens, state
 from pages.common.display import literal
+from pages.common.family import family_results
+from pages.common.patient import score_panel
 from prs_core.assessment import score_curves
 from prs_core.assessment.concordance import checked_threshold
 from prs_core.assessment.verdict import NO_MODEL

@@ -4,8 +4,8 @@ from dataclasses import replace
 
 import streamlit as st
 
-from pages.common import cohort_state
-from pages.common.cohort_state import kept
+from pages.common.cohort import cohort_state
+from pages.common.cohort.cohort_state import kept
 from pages.common.display import literal
 from prs_core.errors import TableError
 from prs_core.fields import Choice, Text, patient

@@ -5,8 +5,9 @@ from dataclasses import replace
 
 import streamlit as st
 
-from pages.common import display, family_edits, state, uploads
+from pages.common import display, state, uploads
 from pages.common.display import input_errors, literal
+from pages.common.family import family_edits
 from pages.common.hosting import mode
 from prs_core.fields import patient
 from prs_core.models.brcapro import MODELLED_VARIANTS

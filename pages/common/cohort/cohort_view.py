@@ -9,9 +9,11 @@ import numpy as np
 import pandas as pd
 import streamlit as st
 
-from pages.common import cohort_state, display, visit_bar
-from pages.common.cohort_state import Opened, kept
+from pages.common import display
+from pages.common.cohort import cohort_state
+from pages.common.cohort.cohort_state import Opened, kept
 from pages.common.display import literal
+from pages.common.patient import visit_bar
 from prs_core.arrays import Flags
 from prs_core.assessment import THRESHOLD
 from prs_core.assessment.concordance import checked_threshold

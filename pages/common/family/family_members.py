@@ -2,9 +2,9 @@
 
 import streamlit as st
 
-from pages.common import family_edits as edits
 from pages.common import state
 from pages.common.display import input_errors, literal
+from pages.common.family import family_edits as edits
 from pages.common.hosting import mode
 from prs_core.pedigree import editing, kinship
 from prs_core.pedigree.family import Pedigree

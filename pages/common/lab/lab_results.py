@@ -46,7 +46,7 @@ def receive(training: Training) -> Run:
 
 def show(run: Run, on_close: Callable[[], None]) -> None:
     """The finding first, then a tab for each part."""
-    from pages.common import cohort_view
+    from pages.common.cohort import cohort_view
     from prs_core.reports import training as report
 
     training = run.training
@@ -69,7 +69,7 @@ def show(run: Run, on_close: Callable[[], None]) -> None:
 
 
 def _section(run: Run, title: str, section: Section) -> None:
-    from pages.common import cohort_view
+    from pages.common.cohort import cohort_view
     from prs_core.reports.training import IN_PARTS
 
     if title not in run.blocks:

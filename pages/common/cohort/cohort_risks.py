@@ -6,8 +6,9 @@ from functools import partial
 import pandas as pd
 import streamlit as st
 
-from pages.common import cohort_view, display
-from pages.common.cohort_view import View
+from pages.common import display
+from pages.common.cohort import cohort_view
+from pages.common.cohort.cohort_view import View
 from pages.common.display import literal
 from prs_core.figures import validation as figures
 from prs_core.figures.cohort import looks_of

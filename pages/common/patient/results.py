@@ -6,8 +6,9 @@ from dataclasses import replace
 
 import streamlit as st
 
-from pages.common import assessing, screens, state
+from pages.common import screens, state
 from pages.common.display import literal
+from pages.common.patient import assessing
 from prs_core.assessment.results import ModelResult
 from prs_core.errors import VisitError
 from prs_core.reports.documents import DOCUMENTS

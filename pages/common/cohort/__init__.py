@@ -1,0 +1,1 @@
+"""What the cohort, review and validation screens are built from."""

@@ -1,0 +1,1 @@
+"""The open visit's inputs and results, for the patient screens."""
