@@ -27,7 +27,7 @@ class _Topic:
 # The comparisons are common answers chosen for display. No risk depends on them.
 _TOPICS = (
     _Topic("Age at first period", "13 years", {"menarche_age": 13}),
-    _Topic("Birth history", "2, the first at 27", {"first_birth_age": 27, "births": 2}),
+    _Topic("Birth history", "2 births, the first at 27", {"first_birth_age": 27, "births": 2}),
     _Topic("Age at menopause", "50 years", {"menopause_age": 50, "postmenopausal": None}),
     _Topic("Biopsy history", "none", {"biopsies": 0, "biopsy_result": None}),
     _Topic("Biopsy finding", "no atypia", {"biopsy_result": "no_atypia"}),
@@ -96,7 +96,13 @@ def _answer(topic: _Topic, history: dict[str, float | str]) -> str:
         first, births = history["first_birth_age"], history.get("births")
         if births == 0:
             return "none"
-        return f"first at {first:g}" if births is None else f"{births:g}, the first at {first:g}"
+        if births is None:
+            return f"first birth at {first:g}"
+        return (
+            f"1 birth, at {first:g}"
+            if births == 1
+            else f"{births:g} births, the first at {first:g}"
+        )
     if topic.label == _RELATIVES:
         return counted(int(history["first_degree_relatives"]), "affected relative")
     if "biopsies" in topic.changes:

@@ -7,10 +7,12 @@ from prs_core.assessment.drivers import SCORE, counted_topics, known_topics
 from prs_core.assessment.patient import PatientAssessment
 from prs_core.assessment.results import Driver, ModelResult, Side
 from prs_core.fields import patient
+from prs_core.pedigree.evidence import NO_FAMILY
 from prs_core.wording import listing, threshold_percent
 
 NO_MODEL = "No model here applies to her."
 _MOST_REASONS = 3
+_RELATIVES = "first_degree_relatives"
 
 
 @dataclass(frozen=True)
@@ -31,7 +33,7 @@ def verdict(assessment: PatientAssessment, threshold: float) -> Verdict:
     """A model that gives no number is on neither side."""
     results, at = assessment.numbered, threshold_percent(threshold)
     if not results:
-        return Verdict("none", NO_MODEL, (), _why_none(assessment), ())
+        return _without_numbers(assessment)
     on = {side: [r for r in results if r.side(threshold) is side] for side in Side}
     above, below = on[Side.ABOVE], on[Side.BELOW]
     sides = tuple(
@@ -52,7 +54,7 @@ def verdict(assessment: PatientAssessment, threshold: float) -> Verdict:
     if above and below:
         kind = "disagree"
         headline = f"The models disagree on whether her 5-year risk reaches {at}."
-    elif above or (below and len(below) >= len(waiting)):  # a minority must not reassure her
+    elif above or 2 * len(below) >= len(results):  # a minority must not reassure her
         kind = "above" if above else "below"
         headline = _one_side(
             above or below, len(results), f"{'at or above' if above else kind} {at}"
@@ -78,14 +80,19 @@ def _names(results: list[ModelResult]) -> str:
 def _what_would_settle(
     assessment: PatientAssessment, waiting: list[ModelResult], threshold: float
 ) -> str:
-    """The questions to ask. One that her pedigree could not answer is not asked again."""
+    """The questions to ask. One that she could not answer is not asked again."""
     asked = dict.fromkeys(q.field for r in waiting for q in r.deciding_questions(threshold))
-    sentences = []
-    if assessment.woman.family_unknown[0] and "first_degree_relatives" in asked:
-        del asked["first_degree_relatives"]
+    woman, sentences = assessment.woman, []
+    if woman.family_unknown[0] and _RELATIVES in asked:
+        del asked[_RELATIVES]
         sentences.append("Her family history is not known, and it could decide.")
+    if woman.has("postmenopausal", "yes")[0] and "menopause_age" in asked:
+        del asked["menopause_age"]
+        sentences.append("Her age at menopause is not known, and it could matter.")
     if asked:
-        sentences.append(f"Ask about {listing(patient.FIELDS[name].phrase for name in asked)}.")
+        # Whatever followed "relatives with breast cancer" would read as the relatives'.
+        names = sorted(asked, key=lambda name: name == _RELATIVES)
+        sentences.append(f"Ask about {listing(patient.FIELDS[name].phrase for name in names)}.")
     return " ".join(sentences)
 
 
@@ -99,14 +106,17 @@ def _one_side(decided: list[ModelResult], of: int, side: str) -> str:
     return f"{len(decided)} of {of} models {verb} her 5-year risk {side}; {rest} undecided."
 
 
-def _why_none(assessment: PatientAssessment) -> tuple[str, ...]:
-    """The refusals that most models share, and that they are no reassurance."""
+def _without_numbers(assessment: PatientAssessment) -> Verdict:
+    """The model that a pedigree would let in, or else the refusals that most models share."""
+    if ready := [r for r in assessment.results.values() if r.refusals == (NO_FAMILY,)]:
+        headline = f"Only {_names(ready)} applies to her, and it needs her pedigree."
+        return Verdict("none", headline, (), (), ())
     refusals = [text for result in assessment.results.values() for text in result.refusals]
     shared = [text for text in refusals if refusals.count(text) > len(assessment.results) * 2 / 3]
     advice = "That does not mean that her risk is low."
     if assessment.woman.has("biopsy_result", "lcis")[0]:
         advice += " After LCIS the NCI points to Tyrer-Cuzick (IBIS), which this program lacks."
-    return (*dict.fromkeys(shared), advice)
+    return Verdict("none", NO_MODEL, (), (*dict.fromkeys(shared), advice), ())
 
 
 def _reasons(results: list[ModelResult], split_at: float | None) -> tuple[str, ...]:
@@ -129,7 +139,7 @@ def _reasons(results: list[ModelResult], split_at: float | None) -> tuple[str, .
             sentence = f"{driver.topic} ({driver.answer}) {effect} her risk, {who}."
             sentences.setdefault(driver.topic, sentence)
     return tuple(sentences.values())[:_MOST_REASONS] or (
-        "They weigh the same facts differently, and start from different population rates.",
+        "The models weigh the same facts differently, and start from different population rates.",
     )
 
 
