@@ -19,7 +19,7 @@ from prs_core.models.women import Women
 from prs_core.parallel import cluster_at
 from prs_core.pedigree.formats import read_families
 from prs_core.scores.scoring import score_genotypes
-from prs_core.sources import Source
+from prs_core.sources import Source, several
 from prs_core.tables import TableSource
 from prs_core.tables.patients import read_patients
 
@@ -72,7 +72,7 @@ def assess(
             )
         families = None if pedigrees is None else read_families(pedigrees)
         women, joins = gather(Women.from_table(table), scored, families)
-        keys = [models] if isinstance(models, str) else models
+        keys = None if models is None else several(models)
         result = assess_cohort(women, models=keys, cluster=cluster).frame(table.sheet.cells)
     result.attrs["messages"] = messages(table, women, scored, joins)
     return result

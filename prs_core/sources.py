@@ -6,7 +6,7 @@ import os
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import BinaryIO
+from typing import Any, BinaryIO
 
 from prs_core.errors import InputError, TooLargeError
 
@@ -20,6 +20,11 @@ class Upload:
 
 
 Source = str | os.PathLike[str] | Upload
+
+
+def several(given: Any) -> list[Any]:
+    """A single name or file stands for a list of one."""
+    return [given] if isinstance(given, str | os.PathLike | Upload) else list(given)
 
 
 def name_of(source: Source) -> str:

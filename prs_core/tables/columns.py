@@ -112,10 +112,7 @@ def type_columns(
         if heading is None and not field.required:
             continue
         if heading not in sheet.cells:
-            raise TableError(
-                f"{sheet.name} has no column “{heading or field.name}”. "
-                f"Its headings are: {', '.join(sheet.cells.columns[:30])[:400]}."
-            )
+            raise sheet.lacks(heading or field.name)
         own_codes = (codes or {}).get(field.name, {})
         columns[field.name], found = _typed(sheet.cells[heading], field, own_codes, sheet.separator)
         problems += [problem for problem in found if problem.rows.any()]

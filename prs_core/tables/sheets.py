@@ -47,6 +47,13 @@ class Sheet:
         rows = f"row{'s' * (len(self.footer) > 1)} {listing(map(str, self.footer))}"
         return [f"{self.name}, {rows}: left out as a total or note."] if self.footer else []
 
+    def lacks(self, heading: str, purpose: str = "") -> TableError:
+        """The error for a column that it does not have."""
+        headings = ", ".join(self.cells.columns[:30])[:400]
+        return TableError(
+            f"{self.name} has no column “{heading}”{purpose}. Its headings are: {headings}."
+        )
+
 
 def read_sheet(
     source: TableSource, fields: Sequence[Field] = (), *, sheet: str | None = None

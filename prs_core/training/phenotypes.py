@@ -52,16 +52,13 @@ class Phenotypes:
 def read_phenotype_table(source: TableSource) -> Table:
     """Read and check the table, with the columns `id` and `case`."""
     sheet = read_sheet(source, (ID, replace(CASE, required=True), ER_STATUS, SPLIT))
-    table, name, headings = type_columns(sheet, FIELDS), sheet.name, sheet.cells.columns
+    table = type_columns(sheet, FIELDS)
     if CASE.name not in table.columns:
-        raise TableError(
-            f"{name} has no column “case”, with 1 for a case and 0 for a control. "
-            f"Its headings are: {', '.join(headings[:30])[:400]}."
-        )
+        raise sheet.lacks(CASE.name, ", with 1 for a case and 0 for a control")
     if {"1", "2"} <= set(table.sheet.cells[table.headings[CASE.name]].astype(str)):
         raise TableError(
-            f"{name}: the column “{table.headings[CASE.name]}” holds 1 and 2, as PLINK writes it. "
-            "Code it 1 for a case and 0 for a control."
+            f"{sheet.name}: the column “{table.headings[CASE.name]}” holds 1 and 2, as PLINK "
+            "writes it. Code it 1 for a case and 0 for a control."
         )
     return table.checked()
 

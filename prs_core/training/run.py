@@ -12,7 +12,7 @@ from prs_core.errors import InputError, UndefinedStatisticError
 from prs_core.genotypes.study import Study, open_study
 from prs_core.parallel import cluster_at
 from prs_core.progress import Progress, part, silent
-from prs_core.sources import Source
+from prs_core.sources import Source, several
 from prs_core.tables import TableSource
 from prs_core.training import genes
 from prs_core.training.ancestry import reference_ancestry
@@ -48,11 +48,11 @@ def train(
     With the address of a Dask `scheduler`, the association scan runs on its cluster.
     """
     with cluster_at(scheduler) as cluster:
-        return _train(genotypes, phenotypes, settings, progress, cluster)
+        return _train(several(genotypes), phenotypes, settings, progress, cluster)
 
 
 def _train(
-    genotypes: Source | Sequence[Source],
+    genotypes: Sequence[Source],
     phenotypes: TableSource,
     settings: Settings,
     progress: Progress,
@@ -69,8 +69,6 @@ def _train(
         gene_table = genes.read_genes(settings.genes)
         if settings.edges is not None:
             edges = genes.read_edges(settings.edges, set(gene_table["gene"]))
-    if isinstance(genotypes, str) or not isinstance(genotypes, Sequence):
-        genotypes = [genotypes]
     study = open_study(genotypes, part(progress, 0, 0.03))
     if cluster:
         cluster.check_files(study.genotypes.common_parts)

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 from prs_core.errors import InputError
 from prs_core.scores.published import ANCESTRIES
-from prs_core.sources import Source
+from prs_core.sources import Source, several
 from prs_core.training.trees.grids import GRIDS
 from prs_core.wording import listing
 
@@ -53,8 +53,7 @@ class Settings:
 
     def __post_init__(self) -> None:
         for name in ("methods", "adjust"):  # one name is not a sequence of letters
-            given = getattr(self, name)
-            object.__setattr__(self, name, (given,) if isinstance(given, str) else tuple(given))
+            object.__setattr__(self, name, tuple(several(getattr(self, name))))
         if not isinstance(self.join, Mapping):
             object.__setattr__(self, "join", {OVERALL: self.join})
         require_choice("ancestry", self.ancestry, ["auto", *ANCESTRIES])

@@ -17,6 +17,7 @@ from prs_core.tables.cells import as_text
 from prs_core.validation import layout
 from prs_core.validation.outcomes import FIELDS as OUTCOME_FIELDS
 from prs_core.validation.outcomes import categories
+from prs_core.validation.own_columns import numbers
 from prs_core.validation.study import UNKNOWN
 
 MOST_LEVELS = 50
@@ -88,7 +89,7 @@ class Columns:
             is_text = isinstance(column, np.ndarray) and column.dtype == object
             return categories(column) if is_text else column
         heading = self._table.headings.get(name, name)
-        typed = layout.numbers(self._table.sheet, heading)
+        typed = numbers(self._table.sheet, heading)
         if not typed.problems:
             return typed.columns[heading]
         return categories(as_text(self._table.sheet.cells[heading]))
@@ -104,7 +105,7 @@ class Columns:
         """A few mistyped cells must not turn a covariate of numbers into categories."""
         if name not in self._typed:
             heading = self._table.headings.get(name, name)
-            typed = layout.numbers(self._table.sheet, heading)
+            typed = numbers(self._table.sheet, heading)
             stray = sum(int(problem.rows.sum()) for problem in typed.problems)
             if 4 * stray < np.count_nonzero(pd.notna(typed.columns[heading])):
                 typed.checked()

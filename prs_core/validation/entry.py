@@ -1,6 +1,5 @@
 """From a cohort's files to its tables: the path that the command and the Python API share."""
 
-import os
 from collections.abc import Mapping, Sequence
 from typing import Any
 
@@ -8,7 +7,7 @@ import pandas as pd
 
 from prs_core.assessment import THRESHOLD
 from prs_core.progress import Progress, part, silent
-from prs_core.sources import Source, Upload
+from prs_core.sources import Source, several
 from prs_core.tables import Sheet, TableSource
 from prs_core.validation.analysis import Analysis, Plan
 from prs_core.validation.cohort import Cohort
@@ -76,11 +75,11 @@ def validate(
     such as "metrics" and "concordance". A table that does not apply is empty.
     """
     settings = Settings(threshold, bootstrap, seed, prevalence)
-    cells, files = cohort_sheet(cohort, sheet=sheet), _several(genotypes)
+    cells, files = cohort_sheet(cohort, sheet=sheet), several(genotypes)
     layout = named_layout(
         cells,
-        risks=_several(risks),
-        scores=_several(scores),
+        risks=several(risks),
+        scores=several(scores),
         columns=columns or {},
         codes=codes or {},
         joined=bool(files) or pedigrees is not None,
@@ -88,17 +87,12 @@ def validate(
     loaded = load_cohort(
         cells,
         layout,
-        rules=_several(rules),
+        rules=several(rules),
         genotypes=files,
         pedigrees=pedigrees,
         ancestry=ancestry,
         whole_genome=whole_genome,
     )
-    models, by = (None if names is None else _several(names) for names in (models, by))
-    analysis = Analysis(loaded, Plan(settings, models, by, _several(adjust)))
+    models, by = (None if names is None else several(names) for names in (models, by))
+    analysis = Analysis(loaded, Plan(settings, models, by, several(adjust)))
     return analysis.tables() | analysis.row_tables()
-
-
-def _several(given: Any) -> list[Any]:
-    """A single name or file stands for a list of one."""
-    return [given] if isinstance(given, str | os.PathLike | Upload) else list(given)

@@ -17,9 +17,10 @@ from prs_core.tables import Sheet, Table
 from prs_core.validation import rules
 from prs_core.validation.cohort import Cohort, Roll
 from prs_core.validation.columns import Columns
-from prs_core.validation.layout import FIELDS, Layout, own_columns, type_cohort
+from prs_core.validation.layout import FIELDS, Layout, type_cohort
 from prs_core.validation.metrics import FEW_CASES, attempt, stack
 from prs_core.validation.outcomes import read_outcomes
+from prs_core.validation.own_columns import own_columns
 from prs_core.validation.polygenic import PRS, score_columns
 from prs_core.wording import listing, percent
 

@@ -1,4 +1,4 @@
-"""How a user's cohort table maps onto our fields, and which of her own columns to compare."""
+"""How a user's cohort table maps onto our fields, and her codes onto our values."""
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
@@ -7,13 +7,13 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from prs_core.arrays import Floats
 from prs_core.errors import TableError
 from prs_core.fields import YES_NO, Choice, Field, Number, Text, patient, simplify
 from prs_core.fields.kinds import means_unknown
 from prs_core.tables import Sheet, Table, TableSource, match_headings, read_sheet, type_columns
 from prs_core.tables.cells import Codes, as_text
-from prs_core.tables.patients import is_bcra, refuse_overlooked, type_patients
+from prs_core.tables.overlooked import refuse_overlooked
+from prs_core.tables.patients import is_bcra, type_patients
 from prs_core.validation import outcomes
 from prs_core.wording import listing
 
@@ -34,10 +34,7 @@ OWN_FIELDS: tuple[Field, ...] = (SITE, FAMILY_HISTORY, *outcomes.FIELDS)
 """The columns that a cohort table may have beyond the patients table's."""
 FIELDS = {field.name: field for field in (*patient.TABLE, *OWN_FIELDS)}
 _DECISIVE = {"id", "follow_up_years", "outcome", "died", "vital_status", "case", "er_status"}
-MOST_COMPARED = 30
 _MOST_CODES = 40
-_SELDOM_BELOW, _SELDOM_ABOVE = 0.001, 0.25
-"""5-year risks so unusual that they more likely come from mixing percentages and proportions."""
 
 
 @dataclass(frozen=True)
@@ -190,50 +187,4 @@ def find_heading(sheet: Sheet, name: str) -> str:
     alike = [heading for heading in sheet.cells if simplify(heading) == simplify(name)]
     if name in alike or len(alike) == 1:
         return name if name in alike else alike[0]
-    headings = ", ".join(sheet.cells.columns[:30])[:400]
-    raise TableError(f"{sheet.name} has no column “{name}”. Its headings are: {headings}.")
-
-
-def numbers(sheet: Sheet, heading: str, *, proportion: bool = False) -> Table:
-    """One column typed as numbers, under its own heading."""
-    declared = Number(heading, "The value", proportion=proportion, high=999 if proportion else 1e99)
-    return type_columns(sheet, [declared], headings={heading: heading})
-
-
-def own_columns(sheet: Sheet, names: Sequence[str], *, risks: bool) -> dict[str, Floats]:
-    """Her own risks or scores by heading. A cell that cannot be one is a `TableError`."""
-    if len(names) > MOST_COMPARED:
-        raise TableError(f"At most {MOST_COMPARED} columns of risks or of scores are compared.")
-    columns = {}
-    for heading in (find_heading(sheet, name) for name in names):
-        values = np.asarray(numbers(sheet, heading, proportion=risks).checked().columns[heading])
-        if np.isnan(values).all():
-            raise TableError(f"{sheet.name}: the column “{heading}” is empty.")
-        columns[heading] = _as_risks(sheet, heading, values) if risks else values
-    return columns
-
-
-def _as_risks(sheet: Sheet, heading: str, values: Floats) -> Floats:
-    """One risk above 1 puts the scale of the whole column in doubt, so no row is merely dropped."""
-    cells = sheet.cells[heading]
-    marked = cells.astype("string").str.endswith("%").fillna(False).to_numpy(bool)
-    bare = ~marked & ~np.isnan(values)
-    if "%" in heading and bare.any():
-        # A workbook stores a cell that it shows as 1.8% as 0.018.
-        if values[bare].max() <= 1 and np.median(values[bare]) / 100 < _SELDOM_BELOW:
-            raise TableError(
-                f"{sheet.name}: the heading “{heading}” says percent, but its numbers look like "
-                "proportions. If 0.018 stands for 1.8%, take the % sign out of the heading. "
-                "Otherwise write % in each cell."
-            )
-        values = np.where(bare, np.round(values / 100, 15), values)
-    wrong = (values < 0) | (values > 1)
-    if "%" not in heading and marked.any():
-        wrong |= bare & (values > max(_SELDOM_ABOVE, values[marked].max()))
-    if wrong.any():
-        raise TableError(
-            f"{sheet.name}, row {cells.index[wrong.argmax()]}, column “{heading}” holds "
-            f"“{cells.iloc[wrong.argmax()]}”: a risk is a proportion from 0 to 1, such as 0.018. "
-            "If the column is in percent, put a % sign in its heading or in every cell."
-        )
-    return values
+    raise sheet.lacks(name)
