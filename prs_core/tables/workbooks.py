@@ -39,6 +39,9 @@ def rows_by_sheet(name: str, data: bytes, wanted: str | None) -> dict[str, list[
             raise TableError(f"{name} has no sheet “{wanted}”, only {listing(book.sheet_names)}.")
         titles = [wanted] if wanted else book.sheet_names
         sheets = {title: book.get_sheet_by_name(title, load_merged_cells=False) for title in titles}
+        for row, column in filter(None, (sheet.end for sheet in sheets.values())):
+            if (row + 1) * (column + 1) > LIMIT_CELLS:
+                raise _too_many_cells(name, f"row {row + 1:,} and column {column + 1:,}")
         return {title: sheet.to_python(skip_empty_area=False) for title, sheet in sheets.items()}
 
 
@@ -52,7 +55,13 @@ def _opened(name: str, data: bytes) -> Iterator["CalamineWorkbook"]:
         yield CalamineWorkbook.from_filelike(io.BytesIO(data))
     except InputError:
         raise
-    except (CalamineError, *_DAMAGED_ZIP):
+    except BaseException as error:
+        # A panic in Rust is no `Exception`, and its class cannot be imported.
+        is_panic = type(error).__name__ == "PanicException"
+        if not (is_panic or isinstance(error, (CalamineError, *_DAMAGED_ZIP))):
+            raise
+        if "Cell limit exceeded" in str(error):
+            raise _too_many_cells(name, "very far") from None
         raise TableError(
             f"{name} cannot be read as a workbook: it is damaged, has a password or is another "
             "kind of file. Save it again as .xlsx or CSV."
@@ -62,14 +71,19 @@ def _opened(name: str, data: bytes) -> Iterator["CalamineWorkbook"]:
 def _check_size(name: str, archive: zipfile.ZipFile) -> None:
     if sum(member.file_size for member in archive.infolist()) > LIMIT_UNPACKED_MB * 1_000_000:
         raise TooLargeError(f"{name} unpacks to over {LIMIT_UNPACKED_MB:,} MB. Save it as CSV.")
-    # Every cell up to the last is held, so one stray cell far out would take all the memory.
+    # Most .xlsx files state their last cell, which spares loading the sheet to find it.
     for member in archive.namelist():
         with archive.open(member) as stream:
             last = _LAST_CELL.search(stream.read(4096))
         if last:
             columns = sum((letter - 64) * 26**place for place, letter in enumerate(last[1][::-1]))
             if columns * int(last[2]) > LIMIT_CELLS:
-                raise TooLargeError(
-                    f"{name} has a sheet that reaches cell {(last[1] + last[2]).decode()}, which "
-                    f"is over {LIMIT_CELLS:,} cells. Delete stray cells, or save it as CSV."
-                )
+                raise _too_many_cells(name, f"cell {(last[1] + last[2]).decode()}")
+
+
+def _too_many_cells(name: str, reach: str) -> TooLargeError:
+    """Every cell up to the last is held, so one stray cell far out would take all the memory."""
+    return TooLargeError(
+        f"{name} has a sheet that reaches {reach}, which is over {LIMIT_CELLS:,} cells. Delete "
+        "stray cells, or save it as CSV."
+    )

@@ -19,6 +19,7 @@ from prs_core.tables import workbooks
 
 FLANK = 5_000
 _MOST_GENES = 2_000_000
+_MOST_DIGITS = 10
 _ATTRIBUTES = [re.compile(rf'\b{key}[ =]"?([^";]+)') for key in ("gene_name", "gene_id")]
 _HUMAN = "9606"
 
@@ -30,10 +31,10 @@ def read_genes(source: Source) -> pd.DataFrame:
         if line.startswith(("#", "track", "browser")):
             continue
         cells = line.split("\t") if "\t" in line else _cells(line)
-        if len(cells) == 9 and cells[3].isdigit() and cells[4].isdigit() and not cells[1].isdigit():
+        if len(cells) == 9 and _is_span(*cells[3:5]) and not cells[1].isdigit():
             if cells[2] == "gene" and (name := _gene_name(cells[8])):
                 genes.append((cells[0], int(cells[3]), int(cells[4]), name))
-        elif len(cells) >= 4 and cells[1].isdigit() and cells[2].isdigit():
+        elif len(cells) >= 4 and _is_span(*cells[1:3]):
             genes.append((cells[0], int(cells[1]) + 1, int(cells[2]), cells[3].strip('" ')))
         elif genes:  # before the first gene it may be a heading
             raise InputError(f"{name_of(source)}, line {number}: this is neither GTF nor BED.")
@@ -99,6 +100,10 @@ def with_groups(mapped: pd.DataFrame, edges: pd.DataFrame) -> pd.DataFrame:
 
 def _cells(line: str) -> list[str]:
     return re.split(r"\s*[\t,;|]\s*|\s+", line.replace('"', ""))
+
+
+def _is_span(start: str, end: str) -> bool:
+    return start.isdecimal() and end.isdecimal() and max(len(start), len(end)) <= _MOST_DIGITS
 
 
 def _gene_name(attributes: str) -> str | None:

@@ -11,8 +11,9 @@ from pathlib import Path
 from random import Random
 
 from prs_core.errors import InputError
-from tests.fuzz.targets import TARGETS
+from tests.fuzz import table_targets, targets
 
+TARGETS = targets.TARGETS | table_targets.TARGETS
 MEMORY = 2 << 30
 SECONDS_PER_CASE = 60
 

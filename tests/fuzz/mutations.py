@@ -16,6 +16,8 @@ ODD_VALUES = [
     *("", " ", "x", "nan", "1e999", "\0", "\ud800", "<b>]]>$", "x" * 70_000, [], {}, [[]], [0]),
     *("unknown", "male", "female", "positive", "0001-01-01", "9999-12-31"),
 ]
+ODD_CELLS = [b"", *b"A0 A1 B9 ZZ99999 XFD1048576 ZZZZ9 A1:XFD9 A4294967296 1048576 s b e d".split()]
+_MARKUP = [re.compile(each) for each in (rb'(?<==")[^"]*', rb"(?<=>)[^<]+", rb"<[^<>]*>")]
 _FIELD = re.compile(rb"[^\s,;:=]+|(?<=[,\t])(?=[,\t\n])")
 
 
@@ -118,8 +120,24 @@ def change_value(data, random):
     return json.dumps(content).replace('"NESTED"', "[" * depth + "]" * depth).encode()
 
 
+def change_markup(data, random):
+    """In XML: a text or an attribute's value is replaced, or a tag is dropped."""
+    found = list(random.choice(_MARKUP).finditer(data))
+    if not found:
+        return data
+    start, end = random.choice(found).span()
+    return data[:start] + random.choice(random.choice([ODD_TEXTS, ODD_CELLS])) + data[end:]
+
+
+def spoil(data, random, changes):
+    for _ in range(random.choice([1, 1, 1, 2, 4])):
+        data = data and random.choice(changes)(data, random)
+    return data
+
+
 BINARY = [change_byte, change_count, splice]
 LOCAL = [change_byte, change_line, change_field, change_field]
 """In text, these touch two lines at most."""
 TEXT = [*LOCAL, change_field, change_column, splice]
 JSON = [*[change_value] * 8, change_byte, splice]
+XML = [*[change_markup] * 8, change_byte, splice]

@@ -26,7 +26,7 @@ from prs_core.sources import Upload
 from prs_core.visit import Visit
 from prs_core.visit.file import read_visit, visit_bytes
 from prs_core.visit.results import assess_visit
-from tests.fuzz.mutations import BINARY, JSON, LOCAL, TEXT
+from tests.fuzz.mutations import BINARY, JSON, LOCAL, TEXT, spoil
 from tests.genotypes.layouts import NEEDS, WRITERS, text, uploads, zipped
 from tests.pedigree.test_pedigree_formats import BAYESMENDEL
 from tests.visit.visits import example
@@ -35,12 +35,6 @@ TESTS = Path(__file__).parents[1]
 CALLS = simulate_genotypes(["007", "7", "NA"], seed=1, panel=False)
 CHECKSUMMED = (".gz", ".zip", ".bcf")
 _NOT_A_NUMBER = re.compile(r"\b(nan|inf)(%|th\b)")
-
-
-def spoil(data, random, changes):
-    for _ in range(random.choice([1, 1, 1, 2, 4])):
-        data = data and random.choice(changes)(data, random)
-    return data
 
 
 def use_genetics(genetics, random):

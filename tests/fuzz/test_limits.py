@@ -4,23 +4,38 @@ Limits that would cost seconds are lowered.
 """
 
 import gzip
+import io
+import json
 import zipfile
+from functools import partial
 from unittest import mock
 
 import numpy as np
 import pandas as pd
 import pytest
 
+from pages.common.hosting import mode
 from prs_core.errors import InputError, TooLargeError
 from prs_core.genotypes import containers
 from prs_core.genotypes.formats import plink1
-from prs_core.pedigree.formats import read_families
+from prs_core.pedigree import editing
+from prs_core.pedigree.columns import Families
+from prs_core.pedigree.family import Pedigree, Person
+from prs_core.pedigree.formats import (
+    bayesmendel,
+    canrisk,
+    canrisk_bytes,
+    canrisk_losses,
+    read_families,
+)
 from prs_core.scores import catalog_rows, saved
 from prs_core.scores.loading import load_score
 from prs_core.scores.scoring import score_genotypes
 from prs_core.simulation.genotype_files import vcf_bytes
 from prs_core.sources import Upload
-from prs_core.tables import sheets
+from prs_core.tables import sheets, workbooks
+from prs_core.tables.patients import read_patients
+from prs_core.training import genes, kinship
 from prs_core.training import settings as training
 from prs_core.training.phenotypes import match_phenotypes, read_phenotype_table
 from prs_core.validation.analysis import Analysis, Plan
@@ -30,7 +45,10 @@ from prs_core.validation.study import Settings
 from prs_core.visit.file import read_visit
 from tests.fuzz.targets import CALLS, TESTS
 from tests.genotypes.layouts import WRITERS, bcf_of, bed, uploads, zipped
+from tests.pedigree.test_pedigree_formats import BAYESMENDEL
+from tests.tables.exports import as_ods, as_text, as_workbook
 
+PAIR = [["id", "age"], ["a", "50"], ["b", "60"]]
 VCF = vcf_bytes(CALLS)
 TABLE = WRITERS["dosages"](CALLS)["a.csv"]
 
@@ -113,6 +131,52 @@ def visit(past):
     return read_visit(Upload("visit.json", data.ljust(5_000_000 + past)))
 
 
+def canrisk_file(past):
+    data = canrisk_bytes(Families.of({"A": editing.alone()})).ljust(10**6 + past)
+    with mock.patch.object(canrisk, "LIMIT_MB", 1):
+        return read_families(Upload("a.txt", data))
+
+
+def bayesmendel_file(past):
+    data = BAYESMENDEL.removeprefix('"",').replace(",", " ").encode().ljust(10**6 + past, b"\n")
+    with mock.patch.object(bayesmendel, "LIMIT_MB", 1):
+        return read_families(Upload("a.txt", data))
+
+
+def workbook_unpacked(past):
+    book = as_workbook(PAIR)
+    size = sum(part.file_size for part in zipfile.ZipFile(io.BytesIO(book.data)).infolist())
+    with mock.patch.object(workbooks, "LIMIT_UNPACKED_MB", (size - past + 0.5) / 10**6):
+        return read_patients(book)
+
+
+def workbook_cells(save, past):
+    """An .xlsx file states its last cell, and an .ods file does not."""
+    with mock.patch.object(workbooks, "LIMIT_CELLS", 6 - past):
+        return read_patients(save(PAIR))
+
+
+def workbook_columns(past):
+    with mock.patch.object(sheets, "LIMIT_COLUMNS", 2 - past):
+        return read_patients(as_workbook(PAIR))
+
+
+def gene_rows(past):
+    with mock.patch.object(genes, "_MOST_GENES", 5):
+        return len(genes.read_genes(Upload("a.bed", b"1 5 9 A\n" * (5 + past))))
+
+
+def related_pairs(past):
+    same = np.tile(np.float32([0, 1, 2, 1] * 16)[:, None], 4)
+    with mock.patch.object(kinship, "_MOST_PAIRS", 6 - past):
+        return kinship.find_relatives(same)
+
+
+def relatives_added(past):
+    with mock.patch.object(editing, "MAX_PEOPLE", 10):
+        return editing.three_generations({"sisters": 3 + past})
+
+
 @pytest.mark.parametrize(
     ("read", "message"),
     [
@@ -128,6 +192,15 @@ def visit(past):
         (scoring_rows, "more than 100 rows"),
         (saved_model, "more than 1 MB"),
         (visit, "larger than 5 MB"),
+        (canrisk_file, "larger than 1 MB"),
+        (bayesmendel_file, "larger than 1 MB"),
+        (workbook_unpacked, "unpacks to over"),
+        (partial(workbook_cells, as_workbook), "reaches cell B3, which is over 5 cells"),
+        (partial(workbook_cells, as_ods), "reaches row 3 and column 2, which is over 5 cells"),
+        (workbook_columns, "more than 1 columns"),
+        (gene_rows, "more than 5 genes"),
+        (related_pairs, "More than 5 pairs"),
+        (relatives_added, "at most 10 people"),
     ],
 )
 def test_at_the_limit_and_past_it(read, message):
@@ -136,15 +209,54 @@ def test_at_the_limit_and_past_it(read, message):
         read(past=1)
 
 
-def cohort(years=10, groups=2, risks=1):
+def cohort(years=10, groups=2, risks=1, groupings=1):
     rows = np.arange(200)
     table = {"id": rows, "follow_up_years": years, "outcome": rows % 3 // 2, "ward": rows % groups}
     columns = {f"risk{n}": (rows + n) % 90 / 1000 + 0.01 for n in range(risks)}
     table = pd.DataFrame(table | columns).assign(ward=lambda frame: "w" + frame.ward.astype(str))
-    sheet = cohort_sheet(table)
+    by = [f"ward{n}" for n in range(groupings)]
+    sheet = cohort_sheet(table.assign(**dict.fromkeys(by, table.ward)))
     layout = named_layout(sheet, risks=list(columns), scores=[], columns={}, codes={}, joined=False)
-    plan = Plan(Settings(replicates=0), None, ["ward"], [])
+    plan = Plan(Settings(replicates=0), None, by, [])
     return Analysis(load_cohort(sheet, layout), plan).risk_design
+
+
+def own_codes(count):
+    sheet = cohort_sheet(pd.DataFrame({"outcome": [f"c{n}" for n in range(count)]}))
+    codes = {"outcome": dict.fromkeys(sheet.cells["outcome"], "none")}
+    return named_layout(sheet, risks=[], scores=[], columns={}, codes=codes, joined=False)
+
+
+def headings_in_row(number):
+    return read_patients(as_text([["A title"]] * (number - 1) + PAIR))
+
+
+def notes_below(count):
+    return len(read_patients(as_text(PAIR + [["A note."]] * count))) == 2
+
+
+def scoring_headings_in_line(number):
+    header = b"# a comment\n" * (number - 1)
+    return load_score(Upload("score", header + b"rsID\teffect_allele\teffect_weight\nrs1\tA\t1\n"))
+
+
+def network_layers(count):
+    layers = [{"weights": [[1.0]], "bias": [0.0]}] * count
+    model = json.loads((TESTS / "training/data/network-version-1.json").read_bytes())
+    model["variants"] = model["variants"][:1]
+    model["model"] |= {"mean": [1.0], "sd": [1.0], "layers": layers, "output": [1.0]}
+    return load_score(Upload("score", json.dumps(model).encode()))
+
+
+def twin_pairs(count):
+    people = [Person("f", "male"), Person("m", "female")]
+    people += [Person(f"t{n}", "female", "f", "m", twin=str(n // 2)) for n in range(2 * count)]
+    return canrisk_bytes(Families.of({"A": Pedigree(tuple(people), "m")}))
+
+
+def in_a_demo(what, count):
+    with mock.patch.object(mode, "current", return_value=mode.Mode(demo=True)):
+        return mode.check_demo_limit(count, what) is None
 
 
 def covariates(count):
@@ -161,10 +273,19 @@ def covariates(count):
         (lambda n: cohort(groups=n), 50, "more than 50 different values"),
         (lambda n: cohort(risks=n), 30, "At most 30 columns"),
         (lambda n: Settings(replicates=n), 20_000, "20,000 bootstrap"),
+        (lambda n: cohort(groupings=n), 20, "at most 20 columns"),
+        (own_codes, 40, "too many different values"),
         (covariates, 60, "more than 60 terms"),
+        (headings_in_row, 50, "row 51"),
+        (notes_below, 20, "1 cell where 2 are expected"),
+        (scoring_headings_in_line, 1_000, "no column effect_allele"),
+        (network_layers, 20, "layers"),
+        (twin_pairs, 10, "at most 10 pairs of twins"),
+        (partial(in_a_demo, "relatives"), 60, "at most 60 relatives"),
+        (partial(in_a_demo, "bootstrap replicates"), 1_000, "at most 1,000 bootstrap"),
     ],
 )
-def test_a_cohort_or_study_at_the_limit_and_past_it(make, limit, message):
+def test_a_count_at_the_limit_and_past_it(make, limit, message):
     assert make(limit)
     with pytest.raises(InputError, match=message):
         make(limit + 1)
@@ -186,6 +307,13 @@ def test_a_family_of_1000_and_of_1001():
     assert len(family(1_000).people) == 1_000
     with pytest.raises(InputError, match="more than 1,000 people"):
         family(1_001)
+
+
+@pytest.mark.parametrize(("size", "told"), [(275, False), (276, True)])
+def test_a_family_too_large_for_canrisk(size, told):
+    people = [Person("f", "male"), Person("m", "female")]
+    people += [Person(str(n), "female", "f", "m") for n in range(size - 2)]
+    assert ("limit of 275" in str(canrisk_losses(Pedigree(tuple(people), "m")))) == told
 
 
 @pytest.mark.parametrize(("alleles", "missing"), [(255, 0), (256, 1), (20_000, 1)])

@@ -3,10 +3,11 @@
 import csv
 import io
 import re
+from xml.sax.saxutils import escape
 
 import openpyxl
 
-from prs_core.sources import Upload
+from prs_core.sources import Upload, zipped
 
 _NUMBER = re.compile(r"-?(0|[1-9]\d*)(\.\d+)?")
 _SPELLINGS = {"yes": ["Yes", "y", "1", "TRUE"], "no": ["No", "n", "0"], "": ["N/A", "#N/A", ""]}
@@ -37,6 +38,34 @@ def as_workbook(rows):
             cell.number_format = "0.0%"
     book.save(stream)
     return Upload("export.xlsx", stream.getvalue())
+
+
+def as_ods(rows):
+    """As LibreOffice saves it, with the empty cells and rows after the table as repeats."""
+
+    def cell(text):
+        kind = f'"float" office:value="{text}"' if _NUMBER.fullmatch(text) else '"string"'
+        content = f"office:value-type={kind}><text:p>{escape(text)}</text:p>"
+        return f"<table:table-cell {content}</table:table-cell>" if text else "<table:table-cell/>"
+
+    rest = '<table:table-cell table:number-columns-repeated="1000"/></table:table-row>'
+    body = "".join(f"<table:table-row>{''.join(map(cell, row))}{rest}" for row in rows)
+    spaces = "".join(
+        f' xmlns:{name}="urn:oasis:names:tc:opendocument:xmlns:{name}:1.0"'
+        for name in ("office", "table", "text")
+    )
+    content = (
+        f"<office:document-content{spaces}><office:body><office:spreadsheet>"
+        f'<table:table table:name="Data">{body}'
+        f'<table:table-row table:number-rows-repeated="1048000">{rest}</table:table>'
+        "</office:spreadsheet></office:body></office:document-content>"
+    )
+    parts = {
+        "mimetype": "application/vnd.oasis.opendocument.spreadsheet",
+        "META-INF/manifest.xml": "<manifest/>",
+        "content.xml": content,
+    }
+    return Upload("export.ods", zipped(Upload(name, text.encode()) for name, text in parts.items()))
 
 
 def with_cells(rows, change):
