@@ -178,8 +178,12 @@ def _share_variants(
     for gene in MODELLED_GENES:
         variant[positive[gene]] = gene
     variant[positive["BRCA1"] & positive["BRCA2"]] = "BRCA1+BRCA2"
+    named = variant.copy()
     for gene in GENES[len(MODELLED_GENES) :]:
         variant[positive[gene]] = gene if gene in _VARIANTS else "other"
+    for gene in MODELLED_GENES:
+        hidden = positive[gene] & (variant != named)
+        findings.add_sentence(alert, hidden, f"She also carries a pathogenic variant in {gene}.")
     findings.add_sentence(
         alert,
         variant == "yes",
@@ -194,19 +198,21 @@ def _relatives(
 ) -> dict[str, Floats]:
     stated = women.number("first_degree_relatives")
     drawn = np.where(marked, findings.affected_first_degree(families), np.nan)
+    # A woman of whom the pedigree says nothing may be the one whom her history counts.
+    trusted = usable & marked & findings.first_degree_described(families)
+    more = usable & (stated > np.nan_to_num(drawn))
     findings.add_sentence(
         alert,
-        usable & (stated > drawn),
+        more & trusted,
         "Her history counts more first-degree relatives with breast cancer than her pedigree "
         "shows; the pedigree is used, so check that it is complete.",
     )
     findings.add_sentence(
         alert,
-        usable & (stated > 0) & np.isnan(drawn),
+        more & ~trusted,
         "Her history counts first-degree relatives with breast cancer who are not in her "
         "pedigree, so BRCAPRO does not see them: add them.",
     )
-    trusted = usable & ~np.isnan(drawn)
     return {"first_degree_relatives": np.where(trusted, drawn, np.fmax(stated, drawn))}
 
 

@@ -199,10 +199,7 @@ def _moot(rule: GuidelineRule, woman: Women) -> str:
         return "Does not apply after bilateral mastectomy."
     if rule.measure == "risk_lifetime" and woman.age[0] >= _LIFETIME_END:
         return f"Lifetime risk is counted only to age {_LIFETIME_END}."
-    if (
-        rule.decision == "testing"
-        and woman.has("pathogenic_variant", *brcapro.MODELLED_VARIANTS)[0]
-    ):
+    if rule.decision == "testing" and woman.carries_brca[0]:
         return "She is already known to carry a BRCA1 or BRCA2 variant."
     return ""
 

@@ -281,7 +281,8 @@ HISTORY: tuple[Number | Choice, ...] = (
         "Past breast cancer",
         options=YES_NO,
         help="Invasive breast cancer, now or in the past.",
-        spellings=_spelt("prior breast cancer|previous breast cancer|history of breast cancer"),
+        spellings=_spelt("prior breast cancer|previous breast cancer|history of breast cancer")
+        + _spelt("personal history of breast cancer"),
     ),
     Choice(
         "dcis",

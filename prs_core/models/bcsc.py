@@ -68,6 +68,7 @@ def multiplier(women: Women) -> Floats:
         history["family_history", "unknown"],
     )
     graded = {
+        "no_atypia": history["biopsy", "diagnosis_unknown"],
         "non_proliferative": history["biopsy", "non_proliferative"],
         "proliferative_without_atypia": history["biopsy", "proliferative_without_atypia"],
         "atypical_hyperplasia": history["biopsy", "proliferative_with_atypia"],

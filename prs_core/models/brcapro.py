@@ -143,7 +143,7 @@ class Brcapro:
         yield Rule(
             Kind.CAUTION,
             women.family_unknown & ~women.is_carrier,
-            "Knows nothing of her mother, sisters or daughters, and cannot rule out a raised risk.",
+            "Knows nothing of her mother, and cannot rule out a raised risk.",
         )
         yield Rule(Kind.CAUTION, population.outside_us(women), "Uses US rates.")
 

@@ -149,18 +149,25 @@ class Women:
 
     @property
     def family_unknown(self) -> Flags:
-        """Whose pedigree says nothing of her mother, sisters or daughters, as after adoption."""
+        """Whose pedigree says nothing of her mother, as after adoption."""
         return self.families.present & self.unknown("first_degree_relatives")
 
     @property
     def had_finding(self) -> Flags:
-        """Whose biopsy finding shows that there was a biopsy; "no atypia" alone does not."""
-        return ~self.unknown("biopsy_result") & ~self.has("biopsy_result", "no_atypia")
+        """Whose finding shows that there was a biopsy. "No atypia" is also true after none."""
+        never = self.has("biopsy_result", "no_atypia") & (self.number("biopsies") == 0)
+        return ~self.unknown("biopsy_result") & ~never
 
     @property
     def is_carrier(self) -> Flags:
         """Who is known to carry a pathogenic variant, in any gene."""
         return ~self.unknown("pathogenic_variant") & ~self.has("pathogenic_variant", "no")
+
+    @property
+    def carries_brca(self) -> Flags:
+        """Who is known to carry BRCA1 or BRCA2. `pathogenic_variant` may name a second gene."""
+        stated = self.has("pathogenic_variant", "BRCA1", "BRCA2", "BRCA1+BRCA2")
+        return stated | (self.families.genotype[:, 0] == 0)
 
     @property
     def past_menopause(self) -> Flags:

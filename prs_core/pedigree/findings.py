@@ -42,13 +42,24 @@ def first_degree_women(families: Families) -> Flags:
 def affected_first_degree(families: Families) -> Floats:
     """Per family, how many of those have had breast cancer.
 
-    NaN if nothing is known of any of them. An adopted woman's mother is drawn like any other, so
-    a symbol with no age, illness or test does not say that the woman was healthy.
+    NaN in place of 0 if nothing is known of her mother. An adopted woman's mother is drawn like
+    any other, so a symbol with no age, illness or test does not say that the woman was healthy.
     """
-    people, close = families.people, first_degree_women(families)
-    known = ~np.isnan(people.age) | ~np.isnan(people.events).all(axis=1) | people.tests.any(axis=1)
-    affected = families.count(close & people.has("breast_age"))
-    return np.where(families.count(close & known) > 0, affected, np.nan)
+    affected = families.count(first_degree_women(families) & families.people.has("breast_age"))
+    mother = families.mother[families.counselee]
+    mother_known = (mother != NOBODY) & _described(families)[mother]
+    return np.where(mother_known | (affected > 0), affected, np.nan)
+
+
+def first_degree_described(families: Families) -> Flags:
+    """Per family, whether something is known of her mother and of every sister and daughter."""
+    blank = families.count(first_degree_women(families) & ~_described(families))
+    return (blank == 0) & (families.mother[families.counselee] != NOBODY)
+
+
+def _described(families: Families) -> Flags:
+    people = families.people
+    return ~np.isnan(people.age) | ~np.isnan(people.events).all(axis=1) | people.tests.any(axis=1)
 
 
 def uncovered_genes(families: Families, related: Flags) -> Texts:

@@ -7,11 +7,11 @@ import numpy as np
 import pandas as pd
 
 from prs_core import data
-from prs_core.errors import TableError
-from prs_core.fields import YES_NO, Choice, Field, Number, Problem, patient, simplify
+from prs_core.fields import YES_NO, Choice, Field, Number, Problem, patient
 from prs_core.fields.kinds import NEVER
 from prs_core.tables.cells import Codes
 from prs_core.tables.columns import Column, Table, type_columns
+from prs_core.tables.overlooked import refuse_overlooked
 from prs_core.tables.sheets import Sheet, TableSource, read_sheet
 
 _HISPANIC = Choice(
@@ -22,9 +22,6 @@ _HISPANIC = Choice(
         replace(YES_NO[0], pattern=r"(?i)(not|non)\W*(hispanic|latin).*"),
         replace(YES_NO[1], pattern=r"(?i)(hispanic|latin).*"),
     ),
-)
-_BELONGS_IN = dict.fromkeys(("lcis", "atypia", "atypicalhyperplasia"), "biopsy_result") | (
-    dict.fromkeys(("brca", "brca1", "brca2"), "pathogenic_variant")
 )
 _BCRA_UNKNOWN, _BCRA_NO_BIRTH = 99, 98
 _BCRA_FIELDS = (
@@ -47,18 +44,6 @@ def read_patients(source: TableSource, *, sheet: str | None = None) -> Table:
     table = type_patients(patients_sheet(source, sheet=sheet))
     refuse_overlooked(table)
     return table.checked(only_unreadable=True)
-
-
-def refuse_overlooked(table: Table, besides: Sequence[str] = ()) -> None:
-    """Refuse an unread column that could change who gets a risk, unless it is among `besides`."""
-    for heading in table.unused:
-        field = _BELONGS_IN.get(simplify(heading))
-        if field and field not in table.columns and heading not in besides:
-            raise TableError(
-                f"{table.sheet.name}: the column “{heading}” could change who gets a risk, but "
-                f"cannot be read. Put it in a column “{field}” ({patient.FIELDS[field].allowed}), "
-                "or rename it if it is about something else."
-            )
 
 
 def patients_sheet(source: TableSource, *, sheet: str | None = None) -> Sheet:

@@ -61,7 +61,7 @@ class Default:
 
 
 def _without_finding(facts: Facts) -> Flags:
-    return facts.choices("biopsy_result").isna() | facts.has("biopsy_result", "no_atypia")
+    return facts.choices("biopsy_result").isna()
 
 
 def _without_family_history(facts: Facts) -> Flags:
@@ -98,7 +98,7 @@ RULES: dict[str, Exclusion | Default] = {
     "assume-premenopausal": Default(
         "Unknown menopause counts as not yet, up to age 55",
         *("menopause_age", NEVER),
-        lambda facts: facts.number("age") <= 55,
+        lambda facts: (facts.number("age") <= 55) & ~facts.has("postmenopausal", "yes"),
     ),
 }
 EXCLUDING_FIELDS = ("age", "breast_cancer", "dcis", "implants", "pathogenic_variant", "density")

@@ -66,3 +66,10 @@ def test_no_risk_beyond_ten_years():
     woman, model = women_of(age=50, density="b"), bcsc.Bcsc()
     risks = evaluate(model.card, model.risk, woman, np.array([[60.0], [61.0]]), np.array([True]))
     assert np.isnan(risks[:, 0]).tolist() == [False, True]
+
+
+def test_a_benign_finding_is_a_biopsy_even_without_a_count():
+    her = {"age": 55, "race": "white", "density": "c"}
+    found = risks_of("bcsc", **her, biopsy_result="no_atypia").risk_5y
+    assert found == risks_of("bcsc", **her, biopsies=1).risk_5y
+    assert found > risks_of("bcsc", **her, biopsy_result="no_atypia", biopsies=0).risk_5y

@@ -54,7 +54,24 @@ def test_a_lower_count_in_the_pedigree_is_used_and_said():
     assert "check that it is complete" in woman.families.alert[0]
 
 
-@pytest.mark.parametrize("pedigree", [editing.alone(), family({"sisters": 2})])
+def test_a_blank_sister_may_be_the_one_whom_her_history_counts():
+    woman = joined(family({"sisters": 1}, mother={"age": 70}), first_degree_relatives=1)
+    assert woman.number("first_degree_relatives") == [1]
+    assert "add them" in woman.families.alert[0]
+
+
+def test_a_second_gene_does_not_hide_her_brca_result():
+    woman = joined(family(patient={"tests": POSITIVE_BRCA1}), pathogenic_variant="CHEK2")
+    assert woman.has("pathogenic_variant", "CHEK2")[0]
+    assert woman.carries_brca[0]
+    assert "also carries a pathogenic variant in BRCA1" in woman.families.alert[0]
+    assert not joined(family(mother={"tests": POSITIVE_BRCA1})).carries_brca[0]
+
+
+@pytest.mark.parametrize(
+    "pedigree",
+    [editing.alone(), family({"sisters": 2}), family({"daughters": 1}, daughter={"age": 5})],
+)
 def test_close_women_of_whom_nothing_is_known_are_not_counted_as_healthy(pedigree):
     assert joined(pedigree).unknown("first_degree_relatives")[0]
     assert joined(pedigree).families.alert[0] == ""

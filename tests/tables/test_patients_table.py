@@ -276,3 +276,36 @@ def test_bcras_t1_is_her_age_whatever_other_columns_there_are():
         "hispanic_foreign_born",
         np.inf,
     )
+
+
+@pytest.mark.parametrize(
+    ("headings", "cells"),
+    [
+        ("biopsy_result,LCIS", "benign,yes"),
+        ("biopsy_result,atypical_hyperplasia", "benign,1"),
+        ("pathogenic_variant,BRCA1", ",positive"),
+        ("pathogenic_variant,PALB2", "BRCA1,c.3113G>A"),
+        ("BRCA1 status", "positive"),
+        ("brca_mutation", "yes"),
+        ("prior_lcis", "Y"),
+        ("Hx of breast ca", "yes"),
+        ("mantle radiation (y/n)", "y"),
+    ],
+)
+def test_an_unread_column_that_would_change_her_risk_is_refused(headings, cells):
+    with pytest.raises(TableError, match=r"row 2: the column .* could change who gets a risk"):
+        read_patients(Upload("a.csv", f"id,age,{headings}\nA,50,{cells}\n".encode()))
+
+
+@pytest.mark.parametrize(
+    ("headings", "cells"),
+    [
+        ("LCIS,BRCA1,PALB2", "no,negative,N/A"),
+        ("biopsy_result,LCIS", "lcis,yes"),
+        ("pathogenic_variant,BRCA1", "BRCA1,positive"),
+        ("mother_breast_cancer,p_brca1,brcapro_5y", "yes,0.1,0.02"),
+    ],
+)
+def test_an_unread_column_that_adds_nothing_about_her_is_passed_over(headings, cells):
+    table = read_patients(Upload("a.csv", f"id,age,{headings}\nA,50,{cells}\n".encode()))
+    assert table.unused[-1] == headings.split(",")[-1]

@@ -54,6 +54,14 @@ def test_mccarthys_rules_count_each_row_once_and_fill_the_missing_answers():
     assert len(build_cohort(sheet, Layout()).rows) == 9
 
 
+def test_no_default_contradicts_another_answer():
+    sheet = sheet_of("id,age,density,postmenopausal,biopsy_result", "A,52,b,yes,benign")
+    women = build_cohort(sheet, Layout(), rule_names=["mccarthy"]).assessment.women
+    assert women.unknown("menopause_age")[0]
+    assert women.unknown("biopsies")[0]
+    assert not women.problems
+
+
 def test_foreign_headings_and_codes_give_the_clean_result():
     clean = build_cohort(sheet_of("id,age,race,biopsies", "1,50,white,1", "2,60,black,"), Layout())
     sheet = sheet_of("Nr;Alter;Gruppe;Bx", "1;50;W;1", "2;60;B;99")
