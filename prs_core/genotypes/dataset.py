@@ -28,6 +28,8 @@ class Dataset:
 
     def __init__(self, files: Sequence[GenotypeFile]) -> None:
         self.files = files
+        if not self.variants:  # one of a set may be empty, as a woman's Y chromosome is
+            raise GenotypeError(f"{self.name} holds no variants. Export it again.")
         self.samples = files[0].samples
         self.records = Records.joined(
             [
@@ -98,10 +100,13 @@ class Dataset:
 
     @property
     def hides_reference_calls(self) -> bool:
-        """Whether it was merged from lists of variants, with a no-call for every non-carrier."""
+        """Whether it was merged from lists of variants, with a no-call for every non-carrier.
+
+        That shows too in one person's column, cut out of such a file.
+        """
         calls = self._reference_calls
-        telling = len(self.samples) > 1 and calls.partly_called >= max(_ROWS_EACH, calls.rows / 5)
-        return telling and calls.for_anyone < _RARELY * calls.rows
+        telling = max(_ROWS_EACH, calls.rows / 10) <= calls.with_no_call
+        return telling and calls.called > 0 and calls.for_anyone < _RARELY * calls.called
 
     def file_of(self, rows: Integers) -> Integers:
         return rows >> FILE_BITS

@@ -173,8 +173,9 @@ class ReferenceCalls:
     rows: int = 0
     for_anyone: int = 0
     for_everyone: int = 0
-    partly_called: int = 0
-    """Rows with a call for some people and none for others."""
+    called: int = 0
+    with_no_call: int = 0
+    """Rows with a call for someone, and rows with none for someone."""
     imputed: int = 0
     """Rows with dosages."""
 
@@ -205,8 +206,6 @@ class GenotypeFile:
             raise GenotypeError(
                 f"{self.name} holds no people. Export it again with their genotypes."
             )
-        if not self.variants:
-            raise GenotypeError(f"{self.name} holds no variants. Export it again.")
         if len(set(self.samples)) < len(self.samples):
             repeated = Counter(self.samples).most_common(1)[0][0]
             raise GenotypeError(

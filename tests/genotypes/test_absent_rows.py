@@ -115,10 +115,19 @@ def test_a_small_joint_call_is_asked_about():
 
 
 @pytest.mark.parametrize("answer", [None, True])
-def test_merged_lists_of_variants_are_refused(answer):
-    merged = vcf_bytes(PAIR.variants(PAIR.counts.any(axis=1))).replace(b"0/0", b"./.")
+@pytest.mark.parametrize("cut_out", [PAIR, HER])
+def test_merged_lists_of_variants_are_refused(answer, cut_out):
+    merged = vcf_bytes(cut_out.variants(PAIR.counts.any(axis=1))).replace(b"0/0", b"./.")
     with pytest.raises(GenotypeError, match="bcftools merge -0"):
         score_genotypes(Upload("a.vcf", merged), whole_genome=answer)
+
+
+def test_one_file_of_a_set_may_have_no_variants_but_not_all():
+    empty = Upload("chrY.vcf", b"".join(re.findall(rb"(?m)^#.*\n", vcf_bytes(HER))))
+    z = score_genotypes([empty, vcf(HER)]).columns()["z"]
+    assert z == score_genotypes(vcf(HER)).columns()["z"]
+    with pytest.raises(GenotypeError, match=r"chrY\.vcf holds no variants"):
+        score_genotypes(empty)
 
 
 def test_a_file_that_states_its_reference_calls_has_none_assumed():

@@ -198,7 +198,8 @@ class KeptLines:
         tally.rows += len(first)
         tally.for_anyone += int(np.count_nonzero(anyone))
         tally.for_everyone += int(np.count_nonzero(anyone & (is_reference | ~known).all(axis=1)))
-        tally.partly_called += int(np.count_nonzero(known.any(axis=1) & ~known.all(axis=1)))
+        tally.called += int(np.count_nonzero(known.any(axis=1)))
+        tally.with_no_call += int(np.count_nonzero(~known.all(axis=1)))
         tally.imputed += len(first) * (counts.dtype != np.uint8)
 
     def file(self, format_name: str, variants: int) -> GenotypeFile:
