@@ -102,12 +102,16 @@ class Columns:
         return np.where(values == NEVER, np.nan, values)
 
     def refuse_stray_text(self, name: str) -> None:
-        """A few mistyped cells must not turn a covariate of numbers into categories."""
+        """Mistyped cells must not turn a covariate of numbers into categories.
+
+        Codes such as 1, 2 and 3+ are categories, if a fifth are not numbers and few are distinct.
+        """
         if name not in self._typed:
             heading = self._table.headings.get(name, name)
             typed = numbers(self._table.sheet, heading)
             stray = sum(int(problem.rows.sum()) for problem in typed.problems)
-            if 4 * stray < np.count_nonzero(pd.notna(typed.columns[heading])):
+            read = pd.Series(typed.columns[heading]).dropna()
+            if len(read) > stray * (1 if read.nunique() > _FEW_VALUES else 4):
                 typed.checked()
 
     def grouping(self, name: str) -> pd.Categorical:

@@ -16,10 +16,18 @@ from prs_core.cli import main
 from prs_core.simulation.genotype_files import dosage_table_bytes
 from prs_core.simulation.genotypes import simulate_genotypes
 from prs_core.sources import Upload
-from prs_core.tables import read_sheet
+from prs_core.tables import read_sheet, sheet_names
 from prs_core.training.genes import read_edges, read_genes
 from prs_core.training.phenotypes import match_phenotypes, read_phenotype_table
-from tests.tables.exports import EXPORTS, as_text, as_workbook, rows_of, with_cells
+from tests.tables.exports import (
+    EXPORTS,
+    as_ods,
+    as_text,
+    as_workbook,
+    laid_out,
+    rows_of,
+    with_cells,
+)
 
 IDS = ["007", "070", "700", "701"]
 WOMEN = rows_of("""id,age,race,bmi,implants,biopsies,site,risk,follow_up_years,outcome
@@ -198,3 +206,23 @@ CAUSES = {
 def test_names_the_cause(cause):
     with pytest.raises(prs_core.InputError, match=cause):
         CAUSES[cause]()
+
+
+def test_a_measurement_with_many_error_cells_does_not_become_categories():
+    ids = list(map(str, range(60)))
+    table = pd.DataFrame({"id": ids, "case": [0, 1] * 30, "stage": ["1", "2", "3+"] * 20})
+    table["bmi"] = [str(20 + n % 20) if n % 3 else "#DIV/0!" for n in range(60)]
+
+    def covariate(name):
+        settings = prs_core.TrainingSettings(adjust=name)
+        return match_phenotypes(read_phenotype_table(table), ids, settings).people.covariates[name]
+
+    assert covariate("stage").cat.categories.tolist() == ["1", "2", "3+"]
+    with pytest.raises(prs_core.InputError, match="column “bmi” holds “#DIV/0!”"):
+        covariate("bmi")
+
+
+def test_an_opendocument_workbook(clean_risks):
+    women, families = (as_ods(laid_out(rows)) for rows in (WOMEN, FAMILIES))
+    assert sheet_names(women) == ["Data"]
+    assert_frame_equal(assessed(women, DOSAGES, families), clean_risks)
