@@ -5,8 +5,9 @@ from dataclasses import replace
 import pytest
 
 from prs_core.assessment.patient import assess_patient
-from prs_core.assessment.results import Side
+from prs_core.assessment.results import ModelResult, Risk, Side, Span
 from prs_core.assessment.verdict import NO_MODEL, verdict
+from prs_core.models.registry import MODELS
 from prs_core.models.women import Women
 from prs_core.visit.results import assess_visit
 from tests.visit.visits import COMPLETE, example
@@ -56,3 +57,15 @@ def test_an_age_at_menopause_that_she_does_not_know_is_not_asked_again():
     (advice,) = verdict(assessment, (span.low + span.high) / 2).unsettled
     assert "Her age at menopause is not known" in advice
     assert "Ask about" not in advice
+
+
+@pytest.mark.parametrize(
+    ("threshold", "side"),
+    [(0.0149, Side.CANNOT_TELL), (0.0179, Side.CANNOT_TELL), (0.0181, Side.BELOW)],
+)
+def test_open_questions_and_a_partly_read_score_multiply(threshold, side):
+    """Alone they reach 1.5% and 1.2%, and together 1.8%."""
+    risk = Risk(50, 55, 0.01, 0.01, score_range=Span(0.008, 0.012))
+    result = ModelResult(MODELS["gail_prs"].card, risks={"5y": risk}, open_span=Span(0.01, 0.015))
+    assert result.side(threshold) is side
+    assert replace(result, open_span=None).side(0.0119) is Side.TOO_CLOSE

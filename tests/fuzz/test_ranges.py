@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 from functools import partial
+from types import SimpleNamespace
 
 import numpy as np
 import pandas as pd
@@ -10,7 +11,6 @@ import pytest
 import prs_core
 from prs_core.errors import InputError
 from prs_core.fields import Number, patient
-from prs_core.models.registry import MODELS
 from prs_core.pedigree.formats import read_families
 from prs_core.scores.laboratory import laboratory_genetics
 from prs_core.scores.loading import load_score
@@ -18,10 +18,10 @@ from prs_core.scores.scoring import score_genotypes
 from prs_core.simulation.genotype_files import vcf_bytes
 from prs_core.sources import Upload
 from prs_core.tables.patients import read_patients
-from prs_core.training import preparation
+from prs_core.training import ancestry, preparation
 from prs_core.training.people import People
 from prs_core.validation.study import Settings
-from tests.fuzz.targets import CALLS, dosages
+from tests.fuzz.targets import CALLS, TESTS, dosages
 
 STEP = 1e-6
 
@@ -110,7 +110,7 @@ AGES = {
 }
 
 
-@pytest.mark.parametrize("key", MODELS)
+@pytest.mark.parametrize("key", [*AGES, "gail_prs", "bcsc_prs", "icare_lit_prs"])
 def test_a_models_ages(key):
     low, high = AGES[key.removesuffix("_prs")]
     ids, ages = list("abcd"), [low, high, low - STEP, high + STEP]
@@ -138,6 +138,39 @@ def test_the_fewest_people_in_a_set(place, name, side):
     sets[place] = people(len(sets[place].case) // 2, short=1)
     with pytest.raises(InputError, match=f"The {name} set has"):
         preparation._require_enough(sets, "")
+
+
+@pytest.mark.parametrize(("controls", "reference"), [(30, "EAS"), (29, None)])
+def test_the_fewest_controls_for_a_reference(controls, reference):
+    validation = SimpleNamespace(numbers=np.arange(99), case=np.arange(99) >= controls)
+    study = SimpleNamespace(validation=validation, settings=training(ancestry="EAS"))
+    assert ancestry.reference_ancestry([TESTS / "training/data/study.bed"], study)[0] == reference
+
+
+@pytest.mark.parametrize(
+    ("z", "odds_ratio", "refusal"),
+    [
+        (5.999, 2.999, ""),
+        (6.001, 1.5, "over 6 SDs"),
+        (-6.001, 1.5, "over 6 SDs"),
+        (0, 3.001, "up to 3"),
+    ],
+)
+def test_the_largest_score_and_odds_ratio_that_give_a_risk(z, odds_ratio, refusal):
+    text = (
+        f"#reference_mean={CALLS.counts[0, 0] - z}\n#reference_sd=1\n#reference_ancestry=EUR\n"
+        f"#odds_ratio_per_sd={odds_ratio}\nrsID\teffect_allele\teffect_weight\n"
+        f"{CALLS.names[0]}\t{CALLS.alt[0]}\t1\n"
+    )
+    (_, her), *_ = prs_core.assess(
+        pd.DataFrame({"id": CALLS.samples, "age": 50}),
+        genotypes=Upload("a.vcf", vcf_bytes(CALLS)),
+        score=Upload("score", text.encode()),
+        ancestry="EUR",
+        models="prs",
+    ).iterrows()
+    assert np.isnan(her["prs_5y"]) == bool(refusal)
+    assert refusal in her["prs_note"]
 
 
 def scored(calls, *more, **options):

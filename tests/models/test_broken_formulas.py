@@ -68,10 +68,17 @@ BREAKS = {
 def test_a_broken_formula_fails_the_reference_check(key, monkeypatch):
     assert key in BREAKS, "A new model needs a check against outside answers, named in BREAKS."
     (function, right, wrong), check = BREAKS[key]
-    source, broken = textwrap.dedent(inspect.getsource(function)), dict(function.__globals__)
+    source = textwrap.dedent(inspect.getsource(function))
     assert source.count(right) == 1
-    exec(source.replace(right, wrong), broken)
+
+    def compile_with(formula):
+        names = dict(function.__globals__)
+        exec(source.replace(right, formula), names)
+        monkeypatch.setattr(function, "__code__", names[function.__name__].__code__)
+
+    # The control takes the same path, so that only the formula can be what fails.
+    compile_with(right)
     check()
-    monkeypatch.setattr(function, "__code__", broken[function.__name__].__code__)
+    compile_with(wrong)
     with pytest.raises(AssertionError):
         check()

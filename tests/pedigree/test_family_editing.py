@@ -132,3 +132,25 @@ def test_only_the_living_of_known_age_grow_older():
 def test_a_pedigree_survives_json(pedigree):
     adapter = TypeAdapter(Pedigree)
     assert adapter.validate_json(adapter.dump_json(pedigree)) == pedigree
+
+
+def test_twins_are_joined_and_parted():
+    pedigree = family({"sisters": 2})
+    her, first, second = (find(pedigree, role) for role in ("patient", "sister 1", "sister 2"))
+    assert editing.possible_twins(pedigree, her) == [first, second]
+
+    def twins(pedigree):
+        assert len({person.twin for person in pedigree.people} - {None}) <= 1
+        return {person.id for person in pedigree.people if person.twin}
+
+    pair = editing.with_twin(pedigree, her, first)
+    assert twins(pair) == {her, first}
+    assert twins(editing.with_twin(pair, second, her)) == {her, first, second}
+    assert twins(editing.with_twin(pair, her, second)) == {her, second}
+    assert twins(editing.with_twin(pair, first, None)) == set()
+
+
+def test_each_side_keeps_its_own_ancestry():
+    pedigree = editing.with_ancestry(family({"sisters": 1}), "father", "ashkenazi")
+    found = [editing.ancestry_of(pedigree, find(pedigree, role)) for role in ("father", "mother")]
+    assert found == ["ashkenazi", "non_ashkenazi"]

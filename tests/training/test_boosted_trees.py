@@ -6,9 +6,11 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from prs_core.genotypes.study import open_study
 from prs_core.reports.training import sections, training_report
 from prs_core.scores.scoring import score_genotypes
 from prs_core.simulation.study import planted_interactions
+from prs_core.sources import Upload
 from prs_core.training.run import train
 from prs_core.training.saving import score_file
 from prs_core.training.settings import Settings
@@ -132,3 +134,15 @@ def test_screening_and_search_find_nothing_in_noise_and_never_see_the_test_peopl
     assert first.tables["cross_validation"]["auc"].between(0.42, 0.58).all()
     assert first.saved[0].model.function == second.saved[0].model.function
     pd.testing.assert_frame_equal(*(each.tables["cross_validation"] for each in (first, second)))
+
+
+def test_an_outside_score_and_each_group_of_factors_are_compared_too():
+    study = planted_interactions(seed=1, people=400)
+    # The outcome copies the outside score's one variant, so only rows in step give an AUC of 1.
+    counts = open_study(study.genotypes).counts(np.array([5]))[0]
+    study = replace(study, phenotypes=study.phenotypes.assign(case=1 * (counts > 0)))
+    outside = Upload("score", b"rsID\teffect_allele\teffect_weight\nvariant6\tG\t1\n")
+    training = boosted(study, TINY, factors={"a": ("exposure",), "b": ("noise",)}, join=outside)
+    areas = training.tables["cross_validation"].set_index("model")["auc"]
+    assert areas[["published score", "published variants"]].tolist() == [1, 1]
+    assert areas[["a alone", "b alone", "a + b alone"]].between(0.3, 0.7).all()

@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
+import prs_core
 from prs_core.cli import main
 from prs_core.pedigree.formats import table_bytes
 from prs_core.simulation.cohort import simulate_cohort
@@ -205,3 +206,20 @@ def test_bad_input_gives_one_message_and_no_output(tmp_path, capsys, options, me
     assert validate(DATA / "cohort.csv", tmp_path / "out", *options) == 1
     assert message in capsys.readouterr().err
     assert not list(tmp_path.iterdir())
+
+
+def test_a_column_under_her_own_heading(tmp_path, capsys):
+    some, options = COHORT.head(500), ["--risk", "risk_a", "--bootstrap", 0]
+    some.rename(columns={"time": "obs"}).to_csv(path := tmp_path / "a.csv", index=False)
+    assert validate(path, tmp_path / "out", *options, "--column", "follow_up_years = OBS") == 0
+    expected = prs_core.validate(some, risks="risk_a", bootstrap=0)["metrics"]["estimate"]
+    assert pd.read_csv(tmp_path / "out/metrics.csv")["estimate"].tolist() == pytest.approx(
+        expected.tolist(), nan_ok=True
+    )
+    # Without follow-up, the outcome still tells cases from controls, but there is no O/E.
+    assert validate(path, tmp_path / "bare", *options) == 0
+    found = metrics_of(tmp_path / "bare").loc[("all", "risk_a")]
+    assert found.loc["auc", "cases"] == (some["event"] == 1).sum()
+    assert "observed_expected" not in found.index
+    assert validate(path, tmp_path / "out", *options, "--column", "years=obs") == 1
+    assert "There is no field “years”" in capsys.readouterr().err
