@@ -1,7 +1,8 @@
 PYTHON ?= python3
 BIN = .venv/bin
+PYTEST = $(BIN)/python -m pytest --numprocesses auto --maxprocesses 4 --dist loadfile --no-loadscope-reorder
 
-.PHONY: run install test lint bench peers
+.PHONY: run install test coverage lint bench peers
 
 run: install
 	$(BIN)/python -m prs_core serve
@@ -15,7 +16,10 @@ install: .venv/installed
 	touch $@
 
 test: install
-	$(BIN)/python -m pytest --numprocesses auto --maxprocesses 4 --dist loadfile --no-loadscope-reorder
+	$(PYTEST)
+
+coverage: install
+	$(PYTEST) --ignore tests/browser --cov
 
 lint: install
 	$(BIN)/ruff check .

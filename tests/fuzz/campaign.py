@@ -1,4 +1,4 @@
-"""Runs spoiled files through every parser: `python -m tests.fuzz.campaign CASES [TARGET...]`.
+"""Runs spoiled files through every parser: `python -m tests.fuzz.campaign [FROM:]TO [TARGET...]`.
 
 It is a process of its own, so that it can have a memory cap, and so that a crash or hang inside a
 compiled library shows as one. A case depends only on its target's name and its number.
@@ -33,7 +33,7 @@ def main(cases, *names):
     warnings.simplefilter("error")
     cap_memory()
     for name in names or TARGETS:
-        for number in range(int(cases)):
+        for number in range(*map(int, cases.split(":"))):
             faulthandler.dump_traceback_later(SECONDS_PER_CASE, exit=True)
             sys.stdout.write(f"\n{name} {number}")
             sys.stdout.flush()
