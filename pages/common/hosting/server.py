@@ -23,6 +23,7 @@ def safeguards() -> list[Middleware]:
         mode.current()
     except InputError as error:
         sys.exit(f"Error: {error}")
+    upkeep.use_one_heap()
     log.withhold_messages()
     # Streamlit takes no store of files as an argument. Without ours, the gate serves no file.
     memory_media_file_storage.MemoryMediaFileStorage = PrivateFiles  # type: ignore[misc]
@@ -34,7 +35,6 @@ async def lifespan(_app: object) -> AsyncIterator[None]:
     """The work that goes on beside the sessions."""
     _settle_options()
     config.on_config_parsed(_settle_options, force_connect=True)
-    upkeep.use_one_heap()
     forgetting = upkeep.start_forgetting()
     warm_up.start()
     yield
