@@ -34,6 +34,7 @@ _BGZF_END = bytes.fromhex("1f8b08040000000000ff0600424302001b0003000000000000000
 _LOCAL_LENGTHS_AT = 26
 """Where a zip entry's header gives the lengths of the name and extra field before its data."""
 _DEFLATE_64 = 9
+_IN_A_WORKBOOK = ("[Content_Types].xml", "META-INF/manifest.xml")
 _COUNT_LINES_FROM_RATIO = 20
 _CHUNK = 1 << 21
 _UNPACKING_ERRORS: tuple[Any, ...] = (
@@ -215,7 +216,7 @@ def members(source: Source) -> list[Member]:
         raise GenotypeError(f"{name} has a password. Unpack it and give the files inside.")
     if any(entry.compress_type == _DEFLATE_64 for entry in entries):
         raise GenotypeError(f"{name} is packed in Windows' way for large files. Unpack it first.")
-    if any(entry.filename == "[Content_Types].xml" for entry in entries):
+    if any(entry.filename in _IN_A_WORKBOOK for entry in entries):
         return [Member(source)]
     return [
         Member(source, entry)

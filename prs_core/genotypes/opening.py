@@ -110,7 +110,7 @@ def _format_of(member: Member) -> Format | None:
     head = member.head()
     if is_utf16(head):
         head = head.decode("utf-16", errors="ignore").encode()
-    if member.entry and head.startswith(b"PK") and member.suffix != ".xlsx":
+    if member.entry and head.startswith(b"PK") and member.suffix not in (".xlsx", ".ods"):
         return None
     head = head.removeprefix(b"\xef\xbb\xbf")
     # A .ped file has no heading to know it by, and its ids can look like anything.

@@ -19,7 +19,7 @@ from prs_core.scores.builtin import PRS313_NAMES, unreliable_in_sequencing
 from prs_core.scores.loading import load_score
 from prs_core.scores.proxies import Proxies, proxy_sites
 from prs_core.scores.score import Score
-from prs_core.sources import Source
+from prs_core.sources import Source, several
 
 if TYPE_CHECKING:
     from prs_core.cluster.client import Cluster
@@ -144,10 +144,9 @@ def read_genotypes(
     Files that hold the same people are joined; each other set of people is matched by itself.
     `whole_genome` answers the `WholeGenomeQuestionError` that a list of variants raises.
     """
-    files = [sources] if isinstance(sources, str) or not isinstance(sources, Sequence) else sources
     loaded = load_score(score)
     groups = read_for(
-        files,
+        several(sources),
         loaded.sites,
         [prs313_sites(), ancestry_panel()],
         [proxy_sites()] if _is_prs313(loaded) else [],

@@ -6,7 +6,9 @@ import pytest
 
 from prs_core.errors import GenotypeError, WholeGenomeQuestionError
 from prs_core.scores.scoring import score_genotypes
+from prs_core.sources import Upload
 from tests.genotypes.answers import check_file, read_answers
+from tests.visit.visits import EXAMPLES
 
 DATA = Path(__file__).parent / "data"
 CASES = dict(list(read_answers(DATA / "index.csv").groupby(["file", "outcome"])))
@@ -62,3 +64,10 @@ def test_variants_of_an_exome_give_no_percentile():
 def test_panel_markers_outside_a_cut_down_genome_are_not_taken_as_reference():
     scored = score_genotypes(DATA / "variants_only_grch37.vcf", whole_genome=True)
     assert scored.shares[0, 0] > 0.6  # simulated from European frequencies
+
+
+def test_a_last_line_with_an_endless_number_for_its_chromosome_is_passed_over():
+    whole = (EXAMPLES / "example-d-array.txt").read_bytes()
+    files = (whole, whole + b"rs1\t" + b"9" * 5000 + b"\t5\tAA")
+    clean, odd = (score_genotypes(Upload("a.txt", data)).columns()["z"] for data in files)
+    assert odd == clean

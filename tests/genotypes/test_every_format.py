@@ -74,7 +74,9 @@ def test_paths_give_what_uploads_give_in_small_pieces(layout, tmp_path, monkeypa
     for name, data in files.items():
         (tmp_path / name).write_bytes(data)
     monkeypatch.setattr(containers, "_CHUNK", 777)
-    monkeypatch.setattr(counts, "HELD_IN_MEMORY", 0)
+    monkeypatch.setattr(vcf, "_BATCH_BYTES", 1500)
+    monkeypatch.setattr(counts, "_JOINED", 500)
+    monkeypatch.setattr(counts, "HELD_IN_MEMORY", 1000)
     monkeypatch.setattr(genotyped, "_PEOPLE_AT_ONCE", 4)
     monkeypatch.setattr(sums, "CELLS_AT_ONCE", 400)
     scored = score_genotypes([tmp_path / name for name in files], ancestry="EUR")

@@ -147,7 +147,7 @@ def _vendor(header: str) -> str:
 def _is_whole(last_line: bytes) -> bool:
     """An autosomal genotype has two letters."""
     fields = _tabbed(last_line).split()
-    on_autosome = len(fields) > 1 and fields[1].isdigit() and int(fields[1]) <= 22
+    on_autosome = len(fields) > 1 and fields[1].isdigit() and float(fields[1]) <= 22
     return _is_marker(last_line) and (not on_autosome or len(b"".join(fields[3:])) == 2)
 
 
