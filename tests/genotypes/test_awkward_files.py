@@ -66,8 +66,7 @@ def test_panel_markers_outside_a_cut_down_genome_are_not_taken_as_reference():
     assert scored.shares[0, 0] > 0.6  # simulated from European frequencies
 
 
-def test_a_last_line_with_an_endless_number_for_its_chromosome_is_passed_over():
-    whole = (EXAMPLES / "example-d-array.txt").read_bytes()
-    files = (whole, whole + b"rs1\t" + b"9" * 5000 + b"\t5\tAA")
-    clean, odd = (score_genotypes(Upload("a.txt", data)).columns()["z"] for data in files)
-    assert odd == clean
+def test_a_last_line_with_an_endless_number_for_its_chromosome_gets_our_own_error():
+    data = (EXAMPLES / "example-d-array.txt").read_bytes() + b"rs1\t" + b"9" * 5000 + b"\t5\tAA"
+    with pytest.raises(GenotypeError, match="last line stops short"):
+        score_genotypes(Upload("a.txt", data))
