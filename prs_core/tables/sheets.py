@@ -47,6 +47,11 @@ class Sheet:
         rows = f"row{'s' * (len(self.footer) > 1)} {listing(map(str, self.footer))}"
         return [f"{self.name}, {rows}: left out as a total or note."] if self.footer else []
 
+    @property
+    def synthetic(self) -> bool:
+        """Whether it carries our simulators' mark."""
+        return "synthetic" in self.cells and bool((self.cells["synthetic"] == "yes").any())
+
     def lacks(self, heading: str, purpose: str = "") -> TableError:
         """The error for a column that it does not have."""
         headings = ", ".join(self.cells.columns[:30])[:400]
@@ -172,18 +177,19 @@ def _ragged(name: str, rows: Mapping[int, list[str]], width: int) -> TableError:
 def _read_workbook(name: str, data: bytes, fields: Sequence[Field], wanted: str | None) -> Sheet:
     sheets = workbooks.rows_by_sheet(name, data, wanted)
     tops = {
-        title: [list(map(_text, row)) for row in rows[:_ROWS_ABOVE_HEADINGS]]
+        title: [list(map(_text, rows.get(at + 1, ()))) for at in range(_ROWS_ABOVE_HEADINGS)]
         for title, rows in sheets.items()
-        if rows
     }
     title = _sheet_with(name, tops, fields)
-    rows, (at, _) = sheets[title], heading_row(tops[title], fields)
-    _check_width(name, len(rows[at]))
+    at, _ = heading_row(tops[title], fields)
+    width = len(next(iter(sheets[title].values())))
+    _check_width(name, width)
+    rows = {number: row for number, row in sheets[title].items() if number > at + 1}
     columns = [
         pa.chunked_array([list(map(_text, column))], pa.string())
-        for column in zip(*rows[at + 1 :], strict=True)
+        for column in zip(*rows.values(), strict=True)
     ]
-    return _tidy(name, list(map(_text, rows[at])), columns, np.arange(at + 2, len(rows) + 1), {})
+    return _tidy(name, tops[title][at] or [""] * width, columns, np.array(list(rows), int), {})
 
 
 def _sheet_with(name: str, tops: Mapping[str, list[list[str]]], fields: Sequence[Field]) -> str:

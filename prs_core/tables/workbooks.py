@@ -12,7 +12,10 @@ from prs_core.errors import InputError, TableError, TooLargeError
 from prs_core.wording import listing
 
 if TYPE_CHECKING:
-    from python_calamine import CalamineWorkbook
+    from python_calamine import CalamineSheet, CalamineWorkbook
+
+Rows = dict[int, list[Any]]
+"""The rows that hold anything, by the numbers that a spreadsheet shows, each from column A."""
 
 LIMIT_UNPACKED_MB = 1000
 LIMIT_CELLS = 30_000_000
@@ -32,17 +35,27 @@ def sheet_names(name: str, data: bytes) -> list[str]:
         return book.sheet_names
 
 
-def rows_by_sheet(name: str, data: bytes, wanted: str | None) -> dict[str, list[list[Any]]]:
-    """The cells of the sheet that is wanted, or of all, counted from A1."""
+def rows_by_sheet(name: str, data: bytes, wanted: str | None) -> dict[str, Rows]:
+    """The rows of the sheet that is wanted, or of all. An empty sheet is left out."""
     with _opened(name, data) as book:
         if wanted is not None and wanted not in book.sheet_names:
             raise TableError(f"{name} has no sheet “{wanted}”, only {listing(book.sheet_names)}.")
         titles = [wanted] if wanted else book.sheet_names
-        sheets = {title: book.get_sheet_by_name(title, load_merged_cells=False) for title in titles}
-        for row, column in filter(None, (sheet.end for sheet in sheets.values())):
-            if (row + 1) * (column + 1) > LIMIT_CELLS:
-                raise _too_many_cells(name, f"row {row + 1:,} and column {column + 1:,}")
-        return {title: sheet.to_python(skip_empty_area=False) for title, sheet in sheets.items()}
+        return {
+            title: rows
+            for title in titles
+            if (rows := _rows(name, book.get_sheet_by_name(title, load_merged_cells=False)))
+        }
+
+
+def _rows(name: str, sheet: "CalamineSheet") -> Rows:
+    (top, left), (bottom, right) = sheet.start or (0, 0), sheet.end or (0, 0)
+    if (bottom + 1) * (right + 1) > LIMIT_CELLS:
+        raise _too_many_cells(name, f"row {bottom + 1:,} and column {right + 1:,}")
+    numbered = enumerate(sheet.to_python(skip_empty_area=True), top + 1)
+    return {
+        n: [""] * left + row if left else row for n, row in numbered if row.count("") < len(row)
+    }
 
 
 @contextmanager

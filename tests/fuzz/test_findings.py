@@ -9,6 +9,7 @@ import pytest
 from prs_core.errors import InputError, TableError, TooLargeError
 from prs_core.sources import Upload
 from prs_core.tables.patients import read_patients
+from prs_core.tables.workbooks import rows_by_sheet
 from prs_core.training.genes import read_genes
 from tests.fuzz.table_targets import TESTS
 from tests.genotypes.layouts import zipped
@@ -36,3 +37,12 @@ def test_a_far_cell_in_a_sheet_that_does_not_state_its_size():
     }
     with pytest.raises(TooLargeError, match="Delete stray cells"):
         read_patients(Upload("a.xlsx", zipped(parts)))
+
+
+def test_the_empty_rows_above_a_stray_cell_are_not_held():
+    book = as_workbook(
+        [[], ["", "id", "age"], [], ["", "a", "50"], *[[]] * 5_000, ["", "b", "old"]]
+    )
+    assert list(rows_by_sheet(book.name, book.data, "Data")["Data"]) == [2, 4, 5_005]
+    with pytest.raises(TableError, match="row 5005, column “age”"):
+        read_patients(book)
