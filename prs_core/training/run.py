@@ -85,11 +85,8 @@ def _train(
         progress(0.9, "Estimating ancestry")
         ancestry, notes = reference_ancestry(genotypes, development)
         training = _assess(study, prepared, entries, contenders, outside, part(progress, 0.92, 1))
-    notes, synthetic = (
-        [*training.notes, *notes],
-        "yes" in set(table.sheet.cells.get("synthetic", ())),
-    )
-    training = replace(training, ancestry=ancestry, notes=notes, synthetic=synthetic)
+    notes = [*training.notes, *notes]
+    training = replace(training, ancestry=ancestry, notes=notes, synthetic=table.sheet.synthetic)
     return training if gene_table is None else _with_gene_map(training, gene_table, edges)
 
 

@@ -87,8 +87,7 @@ class Cohort:
     @cached_property
     def synthetic(self) -> bool:
         """Whether the table is one of our simulated ones, even after saving and uploading it."""
-        cells = self.table.sheet.cells
-        return "synthetic" in cells and bool((cells["synthetic"] == "yes").any())
+        return self.table.sheet.synthetic
 
     def included(self, columns: Mapping[str, Floats]) -> dict[str, Floats]:
         """Risks or scores of the included women only."""

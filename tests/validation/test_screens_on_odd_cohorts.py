@@ -12,7 +12,7 @@ from prs_core.validation.intake import build_cohort
 from prs_core.validation.layout import Layout, cohort_sheet
 from tests.validation.answers import COHORT
 
-PAGES = Path(cohort_view.__file__).parents[1]
+PAGES = Path(cohort_view.__file__).parents[2]
 SOME = COHORT.head(600)
 BOTH = Layout(assess=False, risks=("risk_a", "risk_b"), scores=("prs", "pc1"))
 ODD = {

@@ -15,8 +15,9 @@ from prs_core.training.applying import apply_model, mean_dosages
 from prs_core.training.penalised import PenalisedPath
 from prs_core.training.settings import OVERALL
 from prs_core.training.trees.grids import Grid
-from prs_core.training.trees.learner import Features, Learner
+from prs_core.training.trees.learner import Learner
 from prs_core.training.trees.procedure import Pool, Run, factor_features, select_features
+from prs_core.training.trees.search import Features
 from prs_core.validation.discrimination import auc, average_precision
 
 LASSO = "additive lasso on everything"

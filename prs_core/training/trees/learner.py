@@ -14,9 +14,8 @@ from prs_core.scores.trees import LEAF, Forest, Tree
 from prs_core.training.chunks import Dosages
 from prs_core.training.models import Nonlinear
 from prs_core.training.trees.grids import Boosting, Grid
+from prs_core.training.trees.search import Features
 from prs_core.validation.discrimination import average_precision
-
-Features = tuple[int, ...]
 
 
 @dataclass(frozen=True)

@@ -13,8 +13,8 @@ from prs_core.training.chunks import fill_missing, read_dosages, split_rows
 from prs_core.training.development import Development
 from prs_core.training.settings import OVERALL
 from prs_core.training.trees.grids import Boosting, Grid
-from prs_core.training.trees.learner import Features, Learner
-from prs_core.training.trees.search import adaptive_search
+from prs_core.training.trees.learner import Learner
+from prs_core.training.trees.search import Features, adaptive_search
 
 VARIANTS = "selected variants"
 _TOP_VARIANTS = 18  # those that meet the risk factors, as in the 2020 paper
