@@ -3,6 +3,7 @@
 import enum
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import count
 from typing import NamedTuple
 
 import numpy as np
@@ -106,17 +107,23 @@ class Tally:
     def _quantities(self, choices: Sequence[str]) -> Floats:
         """Quantities by sites. The first counts sites."""
         score = self._genotyped.score
-        rows = [np.ones(len(score.sites))]
-        for outcome in score.outcomes.values():
-            for reference in (r for choice in choices for r in references_for(outcome, choice)):
-                if reference not in self._terms:
-                    self._terms[reference] = _Terms(*range(len(rows), len(rows) + 3))
-                    means, variances = score.moments(outcome, reference)
-                    unknown = np.isnan(means)
-                    # Twice the variance at a frequency of a half is the squared weight.
-                    sizes = np.sqrt(2 * variances.clip(0)) * (unknown & (reference.sd > 0))
-                    rows += [np.where(unknown, 0, means), variances, sizes]
-        return np.array(rows)
+        outcomes = {
+            reference: outcome
+            for outcome in score.outcomes.values()
+            for choice in choices
+            for reference in references_for(outcome, choice)
+        }
+        rows = np.zeros((1 + 3 * len(outcomes), len(score.sites)))
+        rows[0] = 1
+        for first, (reference, outcome) in zip(count(1, 3), outcomes.items()):
+            terms = self._terms[reference] = _Terms(first, first + 1, first + 2)
+            means, rows[terms.variance] = score.moments(outcome, reference)
+            unknown = np.isnan(means)
+            np.copyto(rows[terms.mean], means, where=~unknown)
+            if reference.sd > 0:
+                # Twice the variance at a frequency of a half is the squared weight.
+                rows[terms.unfillable, unknown] = np.sqrt(2 * rows[terms.variance, unknown].clip(0))
+        return rows
 
     def place(self, key: str, ancestry: str) -> Placed:
         """For one of the score's outcomes and one of the choices given at the start."""

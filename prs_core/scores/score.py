@@ -90,15 +90,16 @@ class Score:
 
         Without a frequency the mean is NaN, and the variance is that of a frequency of a half.
         """
-        f = reference.frequencies
-        assumed = np.where(np.isnan(f), 0.5, f)
+        unknown = np.isnan(reference.frequencies)
+        assumed = np.where(unknown, 0.5, reference.frequencies)
         means = 2 * assumed * outcome.weights
         variances = means * (1 - assumed) * outcome.weights
         p = assumed[self.stepped, None]
         chances = np.hstack([(1 - p) ** 2, 2 * p * (1 - p), p**2])
         means[self.stepped] = (chances * self.steps).sum(axis=1)
         variances[self.stepped] = (chances * self.steps**2).sum(axis=1) - means[self.stepped] ** 2
-        return np.where(np.isnan(f), np.nan, means), variances
+        means[unknown] = np.nan
+        return means, variances
 
 
 def ancestry_code(text: str, *, or_auto: bool = False) -> str:

@@ -58,8 +58,8 @@ def read_vcf(member: Member, wanted: Wanted, progress: Progress) -> GenotypeFile
         joined = joined or (not (variants or wanted.everything) and joins_snvs(chunk))
         above = lines.lines_taken + variants
         text = Text(chunk, starts_only=not expects_blocks)
-        text, starts, ends = _checked(text, len(headings), member.name, above)
-        loci = _loci(text, starts, member.name, above)
+        text, starts, ends = _checked(text, len(headings), lines.name, above)
+        loci = _loci(text, starts, lines.name, above)
         keep = wanted.keeps(loci, partial(_ids, text))
         if expects_blocks and not wanted.everything:
             keep |= wanted.within(loci, _last_loci(text, starts, loci))

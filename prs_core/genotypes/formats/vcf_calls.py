@@ -133,7 +133,8 @@ def _variant_counts(cells: _Cells, alleles: int) -> list[Matrix]:
     uncalled = first == MISSING
     if (np.maximum(first, second) >= alleles)[~uncalled].any():
         raise ValueError
-    if {b"DP", b"GQ"} <= {*cells.keys} and (reference := (first | second) == 0).any():
+    reference = (first | second) == 0
+    if {b"DP", b"GQ"} <= {*cells.keys} and reference.any() and _has_a_zero(cells.grid):
         uncalled |= _without_reads(cells, reference)
     counted = range(alleles) if alleles > 2 else [1]
     counts = [
@@ -149,6 +150,15 @@ def _variant_counts(cells: _Cells, alleles: int) -> list[Matrix]:
                 for allele, so_far in zip(counted, counts, strict=True)
             ]
     return counts
+
+
+def _has_a_zero(grid: Grid) -> bool:
+    """Whether a cell's later field is just 0. Ruling that out is quicker than finding each DP."""
+    colon = grid.bytes == ord(":")
+    found = colon[2:] | (grid.bytes[2:] <= LINE_FEED)
+    found &= colon[:-2]
+    found &= grid.bytes[1:-1] == ord("0")
+    return bool(found.any())
 
 
 def _without_reads(cells: _Cells, reference: Flags) -> Flags:
