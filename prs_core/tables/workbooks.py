@@ -21,7 +21,8 @@ LIMIT_UNPACKED_MB = 1000
 LIMIT_CELLS = 30_000_000
 _ZIP, _XLS = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
 _DAMAGED_ZIP = (zipfile.BadZipFile, zlib.error, EOFError, OSError, RuntimeError, ValueError)
-_LAST_CELL = re.compile(rb'<(?:\w+:)?dimension ref="\w+:([A-Z]{1,3})(\d{1,7})"')
+_COLUMN_PAST_Z = re.compile(rb' r="([A-Z]{2,6})\d')
+_ROW = re.compile(rb' r="[A-Z]*(\d{1,10})"')
 
 
 def is_one(data: bytes) -> bool:
@@ -73,8 +74,6 @@ def _opened(name: str, data: bytes) -> Iterator["CalamineWorkbook"]:
         is_panic = type(error).__name__ == "PanicException"
         if not (is_panic or isinstance(error, (CalamineError, *_DAMAGED_ZIP))):
             raise
-        if "Cell limit exceeded" in str(error):
-            raise _too_many_cells(name, "very far") from None
         raise TableError(
             f"{name} cannot be read as a workbook: it is damaged, has a password or is another "
             "kind of file. Save it again as .xlsx or CSV."
@@ -84,14 +83,23 @@ def _opened(name: str, data: bytes) -> Iterator["CalamineWorkbook"]:
 def _check_size(name: str, archive: zipfile.ZipFile) -> None:
     if sum(member.file_size for member in archive.infolist()) > LIMIT_UNPACKED_MB * 1_000_000:
         raise TooLargeError(f"{name} unpacks to over {LIMIT_UNPACKED_MB:,} MB. Save it as CSV.")
-    # Most .xlsx files state their last cell, which spares loading the sheet to find it.
+    # Loading a sheet takes the memory for all its cells, and the size that it states may be absent
+    # or wrong. Within the columns A to Z, not even Excel's last row is past the limit.
     for member in archive.namelist():
-        with archive.open(member) as stream:
-            last = _LAST_CELL.search(stream.read(4096))
-        if last:
-            columns = sum((letter - 64) * 26**place for place, letter in enumerate(last[1][::-1]))
-            if columns * int(last[2]) > LIMIT_CELLS:
-                raise _too_many_cells(name, f"cell {(last[1] + last[2]).decode()}")
+        if wide := set(_matches(archive, member, _COLUMN_PAST_Z)):
+            column = max(wide, key=lambda letters: (len(letters), letters))
+            row = max(map(int, _matches(archive, member, _ROW)), default=0)
+            columns = sum((letter - 64) * 26**place for place, letter in enumerate(column[::-1]))
+            if columns * row > LIMIT_CELLS:
+                raise _too_many_cells(name, f"cell {column.decode()}{row}")
+
+
+def _matches(archive: zipfile.ZipFile, member: str, pattern: re.Pattern[bytes]) -> Iterator[bytes]:
+    tail = b""  # a match may lie across two chunks
+    with archive.open(member) as stream:
+        while chunk := stream.read(1 << 22):
+            yield from set(pattern.findall(tail + chunk))
+            tail = chunk[-32:]
 
 
 def _too_many_cells(name: str, reach: str) -> TooLargeError:

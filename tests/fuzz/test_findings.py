@@ -1,7 +1,6 @@
 """Spoiled tables that have got past their readers' checks."""
 
 import io
-import re
 import zipfile
 
 import pytest
@@ -29,13 +28,10 @@ def test_a_workbook_that_makes_its_library_panic():
         read_patients(Upload("a.xls", bytes(data)))
 
 
-def test_a_far_cell_in_a_sheet_that_does_not_state_its_size():
+def test_a_cell_far_beyond_the_size_that_its_sheet_states():
     archive = zipfile.ZipFile(io.BytesIO(as_workbook([["id", "age"], ["a", "50"]]).data))
-    parts = {
-        name: re.sub(rb"<dimension[^>]*>", b"", archive.read(name)).replace(b"B2", b"XFD1048576")
-        for name in archive.namelist()
-    }
-    with pytest.raises(TooLargeError, match="Delete stray cells"):
+    parts = {name: archive.read(name).replace(b'"B2"', b'"ZZ99999"') for name in archive.namelist()}
+    with pytest.raises(TooLargeError, match="reaches cell ZZ99999"):
         read_patients(Upload("a.xlsx", zipped(parts)))
 
 

@@ -150,10 +150,10 @@ def workbook_unpacked(past):
         return read_patients(book)
 
 
-def workbook_cells(save, past):
-    """An .xlsx file states its last cell, and an .ods file does not."""
-    with mock.patch.object(workbooks, "LIMIT_CELLS", 6 - past):
-        return read_patients(save(PAIR))
+def workbook_cells(save, columns, past):
+    """A wide .xlsx sheet is measured before it is loaded, and the others afterwards."""
+    with mock.patch.object(workbooks, "LIMIT_CELLS", 3 * columns - past):
+        return read_patients(save([[*row, *map(str, range(columns - 2))] for row in PAIR]))
 
 
 def workbook_columns(past):
@@ -195,8 +195,9 @@ def relatives_added(past):
         (canrisk_file, "larger than 1 MB"),
         (bayesmendel_file, "larger than 1 MB"),
         (workbook_unpacked, "unpacks to over"),
-        (partial(workbook_cells, as_workbook), "reaches cell B3, which is over 5 cells"),
-        (partial(workbook_cells, as_ods), "reaches row 3 and column 2, which is over 5 cells"),
+        (partial(workbook_cells, as_workbook, 27), "reaches cell AA3, which is over 80 cells"),
+        (partial(workbook_cells, as_workbook, 2), "row 3 and column 2, which is over 5 cells"),
+        (partial(workbook_cells, as_ods, 2), "row 3 and column 2, which is over 5 cells"),
         (workbook_columns, "more than 1 columns"),
         (gene_rows, "more than 5 genes"),
         (related_pairs, "More than 5 pairs"),

@@ -108,5 +108,6 @@ EXPORTS = {
     "typed by hand": lambda rows: as_text(typed(rows)),
     "a total": lambda rows: as_text(totalled(rows)),
     "workbook": lambda rows: as_workbook(laid_out(rows)),
+    "OpenDocument": lambda rows: as_ods(laid_out(rows)),
     "all at once": lambda rows: as_text(laid_out(decimal_commas(typed(rows))), ";", "cp1252"),
 }

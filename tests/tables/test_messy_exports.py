@@ -21,10 +21,8 @@ from prs_core.training.genes import read_edges, read_genes
 from prs_core.training.phenotypes import match_phenotypes, read_phenotype_table
 from tests.tables.exports import (
     EXPORTS,
-    as_ods,
     as_text,
     as_workbook,
-    laid_out,
     rows_of,
     with_cells,
 )
@@ -222,7 +220,6 @@ def test_a_measurement_with_many_error_cells_does_not_become_categories():
         covariate("bmi")
 
 
-def test_an_opendocument_workbook(clean_risks):
-    women, families = (as_ods(laid_out(rows)) for rows in (WOMEN, FAMILIES))
-    assert sheet_names(women) == ["Data"]
-    assert_frame_equal(assessed(women, DOSAGES, families), clean_risks)
+def test_a_workbooks_sheets_are_offered():
+    assert sheet_names(as_workbook(WOMEN)) == ["Sheet", "Data", "Empty"]
+    assert sheet_names(as_text(WOMEN)) == []
