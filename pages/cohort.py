@@ -25,7 +25,7 @@ from prs_core.validation.cohort import Cohort
 from prs_core.validation.intake import build_cohort
 from prs_core.validation.layout import Layout, cohort_sheet, template
 
-EXAMPLE_SIZES = (5_000,) if mode.current().demo else (5_000, 20_000, 122_556)
+EXAMPLE_SIZES = (5_000, 20_000, 122_556)
 Inputs = tuple[object, Sheet, Layout, ScoredPeople | None, Families | None]
 
 
@@ -51,13 +51,15 @@ def example_inputs(size: int, place: DeltaGenerator) -> Inputs:
 def offer_example() -> None:
     with st.container(border=True):
         st.markdown("**No table at hand?**")
-        size = st.segmented_control(
-            "Women in the example",
-            EXAMPLE_SIZES,
-            default=EXAMPLE_SIZES[0],
-            required=True,
-            format_func="{:,}".format,
-        )
+        size = EXAMPLE_SIZES[0]
+        if not mode.current().demo:
+            size = st.segmented_control(
+                "Women in the example",
+                EXAMPLE_SIZES,
+                default=size,
+                required=True,
+                format_func="{:,}".format,
+            )
         with st.container(horizontal=True):
             if st.button("Open the example", type="primary", icon=":material/science:"):
                 st.session_state[key("example-size")] = size

@@ -4,10 +4,10 @@ import streamlit as st
 
 from pages.common import display, state
 from pages.common.display import literal
+from pages.common.patient import visit_bar
 from pages.common.patient.results import offer, offer_report, required_results, show_waiting_sample
 from prs_core.assessment.relatives import FamilyReview
 from prs_core.reports.documents import DOCUMENTS
-from prs_core.visit.file import visit_bytes
 from prs_core.visit.results import VisitResults
 from prs_core.wording import capital
 
@@ -41,14 +41,7 @@ left, right = st.columns(2, border=True)
 with right:
     st.subheader("Save the visit", anchor=False)
     st.write("Her history, family and score, without her genotype file. Reopen it from Start.")
-    st.download_button(
-        "Save visit",
-        state.remembered(state.key("visit-file"), visit, lambda: visit_bytes(visit)),
-        f"breast-risk-{visit.assessed_on.isoformat()}-visit.json",
-        icon=":material/save:",
-        on_click=state.mark_saved,
-        disabled=visit.is_blank,
-    )
+    visit_bar.offer_save("save")
 with left:
     st.subheader("Report", anchor=False)
     results = required_results()

@@ -79,8 +79,8 @@ def edit(review: FamilyReview) -> None:
         family_drawing.show(pedigree, who, family_edits.select)
         if review.count_unknown:
             st.caption(
-                "Her close family history counts as unknown until her mother, a sister or a "
-                "daughter has an age or a cancer."
+                "Click a relative to enter an age or a cancer. Until her mother, a sister or a "
+                "daughter has one, her close family history counts as unknown."
             )
     with both.container(key="family-panel", width=_PANEL_WIDTH):
         person, ages = st.tabs(

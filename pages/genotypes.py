@@ -82,8 +82,8 @@ def confirm_sample(read: Read) -> None:
         if genetics.shown.z is None:
             st.info(literal(genetics.shown.reason), icon=":material/info:")
         with st.container(horizontal=True):
-            st.button("This sample is hers: use it", type="primary", key=key("use"), on_click=use)
-            if st.button("It is hers: use it and go to results"):
+            st.button("This sample is hers: see her score", key=key("use"), on_click=use)
+            if st.button("It is hers: go to results", type="primary"):
                 use()
                 screens.go("results")
 
@@ -197,5 +197,6 @@ else:
         "Her score comes from", (FROM_FILE, FROM_LABORATORY), horizontal=True, key=key("source")
     )
     (from_file if source == FROM_FILE else from_laboratory)()
-screens.onward("results")
+if not st.session_state[state.key("sample-waiting")]:  # the link would leave her sample behind
+    screens.onward("results")
 assessing.begin_in_a_pause()

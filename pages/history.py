@@ -7,7 +7,7 @@ import streamlit as st
 from pages.common import screens, state
 from pages.common.display import literal
 from pages.common.patient import assessing
-from pages.common.patient.history_inputs import ask, ask_past_menopause
+from pages.common.patient.history_inputs import ask, ask_height_and_weight, ask_past_menopause
 from prs_core.fields import patient
 from prs_core.models.women import Women
 
@@ -99,7 +99,10 @@ with st.container(border=True):
     ask("density")
 
 with st.container(border=True):
-    st.subheader("Optional: body, habits and country", anchor=False)
+    with st.container(horizontal=True, vertical_alignment="center"):
+        st.subheader("Optional: body, habits and country", anchor=False, width="stretch")
+        if st.button("Convert height and weight"):
+            ask_height_and_weight()
     st.caption("Only iCARE-Lit reads these; the population rates also serve the polygenic score.")
     ask_all(OPTIONAL)
 

@@ -33,7 +33,7 @@ def show_guidelines() -> None:
     for decision in guidelines.DECISIONS:
         if any(finding.rule.decision == decision for finding in results.findings):
             show_decision(decision)
-    st.caption("Second-hand: the figure was read in a summary, not in the body's own text.")
+    st.caption(rows.SECOND_HAND)
 
 
 def show_decision(decision: str) -> None:

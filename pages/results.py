@@ -28,7 +28,6 @@ with top:
     offer_report(results)
     result_tabs.threshold_input()
 show_alerts(results)
-family_start.offer_to_carrier()
 
 verdict = results.verdict
 calm = verdict.kind in ("below", "undecided") and not results.decisions_met
@@ -36,7 +35,11 @@ box = st.info if calm else st.warning
 lines = [f"**{literal(verdict.headline)}**", *map(literal, verdict.unsettled)]
 if verdict.kind == "disagree":
     lines.insert(1, literal(" ".join(verdict.reasons[:2])))
+elif verdict.kind == "undecided":
+    lines[1:1] = map(literal, verdict.sides)
 box("  \n".join(lines), icon=f":material/{ICONS.get(verdict.kind, 'help')}:")
+if results.awaits_pedigree and results.carries_brca:
+    family_start.offer_to_carrier()
 if found := rows.key_findings(results):
     st.markdown(" · ".join(f"{literal(label)}: **{literal(text)}**" for label, text in found))
 

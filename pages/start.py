@@ -66,7 +66,8 @@ def offer_examples() -> None:
 def offer_visit() -> None:
     st.header("Begin a visit", anchor=False)
     new, saved = st.columns([1, 2])
-    new.markdown(":small[A first visit]")
+    if not mode.current().demo:
+        new.markdown(":small[A first visit]")
     if new.button("Enter a patient", type="primary", icon=":material/person_add:", width="stretch"):
         visit_bar.switch_to(Visit, "history")
     if mode.current().demo:

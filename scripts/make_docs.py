@@ -64,30 +64,34 @@ def with_generated_parts(text):
     )
 
 
-def screenshots(folder):
-    with running_server(folder) as server, sync_playwright() as playwright:
-        browser = playwright.chromium.launch(
-            executable_path=shutil.which("chromium"), args=CHROMIUM_FLAGS
-        )
-        page = browser.new_page(viewport={"width": 1280, "height": 720})
-        app = Dashboard(page, server.url).open()
-        for name, step in (
-            ("start", app.settle),
-            ("results", lambda: app.click("The models disagree")),
-            ("patient-view", lambda: app.go("Patient view").choose("Model", "Gail + PRS")),
-        ):
-            step()
-            page.mouse.move(700, 5)
-            page.wait_for_timeout(1500)  # charts draw after the script has ended
-            page.screenshot(path=DOCS / "images" / f"{name}.png")
+def screenshots(app, images, pause_ms=1500):
+    """Of a dashboard that has just been opened."""
+    for name, step in (
+        ("start", app.settle),
+        ("results", lambda: app.click("The models disagree")),
+        ("patient-view", lambda: app.go("Patient view")),
+        ("family", lambda: app.go("Start").click("Cancer on her father's side").go("Family")),
+    ):
+        step()
+        app.page.mouse.move(700, 5)
+        app.page.wait_for_timeout(pause_ms)  # charts draw after the script has ended
+        app.page.screenshot(path=images / f"{name}.png")
 
 
 def main():
     for page in DOCS.glob("*.md"):
         page.write_text(with_generated_parts(page.read_text(encoding="utf-8")), encoding="utf-8")
     (DOCS / "sample-report.pdf").write_bytes(pdf_report(assess_visit(example("paternal-history"))))
-    with tempfile.TemporaryDirectory() as folder:
-        screenshots(folder)
+    with (
+        tempfile.TemporaryDirectory() as folder,
+        running_server(folder) as server,
+        sync_playwright() as playwright,
+    ):
+        browser = playwright.chromium.launch(
+            executable_path=shutil.which("chromium"), args=CHROMIUM_FLAGS
+        )
+        page = browser.new_page(viewport={"width": 1280, "height": 720})
+        screenshots(Dashboard(page, server.url).open(), DOCS / "images")
 
 
 if __name__ == "__main__":

@@ -20,6 +20,7 @@ if TYPE_CHECKING:
 _PUNCTUATION = re.compile(r"[!-/:-@\[-`{-~]")
 # Links, emoji and arrows are found after escapes are undone; an invisible joiner breaks them up.
 _STILL_MARKUP = re.compile(r":(?=\S)|www(?=\.)|@|-(?=[->])|<(?=[-=])|[>~](?==)", re.IGNORECASE)
+_RANGE = re.compile(r"\([\d.]+%–[\d.]+%\)")
 
 
 def literal(text: object) -> str:
@@ -70,7 +71,7 @@ def table(rows: list[dict[str, str]], bold: Container[str] = ()) -> None:
     """
 
     def cell(text: str) -> str:
-        safe = html.escape(text)
+        safe = _RANGE.sub(r'<span class="range">\g<0></span>', html.escape(text))
         return f"<td><strong>{safe}</strong></td>" if text in bold else f"<td>{safe}</td>"
 
     heading = "".join(f'<th scope="col">{html.escape(name)}</th>' for name in rows[0])

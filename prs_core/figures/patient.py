@@ -163,7 +163,7 @@ def _bands(ages: Floats, risks: Floats) -> tuple[list[Spec], list[Spec]]:
 
 def _end_label(risks: Floats, text: str) -> Spec:
     at = {"xref": "paper", "x": 1, "y": float(risks[-1])}
-    return at | {"text": text, "xanchor": "left", "showarrow": False}
+    return at | {"text": text, "xanchor": "left", "xshift": 3, "showarrow": False}
 
 
 def _over_time(traces: list[Spec], title: str, **layout: object) -> Figure:

@@ -48,6 +48,7 @@ def _resource(results: VisitResults, method: str, notes: list[str]) -> dict[str,
 def _assessment(results: VisitResults, result: ModelResult) -> dict[str, Any]:
     threshold = results.visit.threshold
     notes = [*result.cautions, *result.assumptions, results.assessment.assumed_eligible]
+    notes += rows.own_models([result])
     resource = _resource(results, result.card.label, [note for note in notes if note])
     return resource | {
         "prediction": [

@@ -28,6 +28,7 @@ def chart_note(results: VisitResults) -> str:
         )
         for status in (Status.MET, Status.CANNOT_TELL)
     )
+    cautions = [*rows.caveats(results), *rows.own_models(results.assessment.numbered)]
     lines = [
         *(f"ALERT: {alert}" for alert in results.alerts),
         f"History: {known}.",
@@ -37,7 +38,7 @@ def chart_note(results: VisitResults) -> str:
         f"Risk of invasive breast cancer. {results.verdict.headline}",
         *(_model_line(result, visit.threshold) for result in results.assessment.numbered),
         *(f"- No number from {refusal}" for refusal in rows.refusals(results)),
-        f"Cautions: {' '.join(rows.caveats(results)) or 'none.'}",
+        f"Cautions: {' '.join(cautions) or 'none.'}",
         f"{visit.guidelines} guideline rules met: {met or 'none of those judged here'}."
         + f" Cannot tell yet: {open_rules}." * bool(open_rules),
         f"Versions: {rows.VERSIONS} {NOTICE} Document {secrets.token_hex(8)}.",

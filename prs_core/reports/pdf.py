@@ -104,6 +104,7 @@ def _models(results: VisitResults) -> dict[str, Any]:
         "details": [*verdict.sides, *verdict.unsettled, *verdict.reasons],
         "findings": rows.key_findings(results),
         "rows": rows.model_rows(results),
+        "key": rows.models_key(results),
         "ranged": any(r.risks["5y"].score_range for r in results.assessment.numbered),
         "bars": [_bar(result, threshold) for result in results.assessment.numbered],
         "threshold": threshold,
@@ -124,6 +125,7 @@ def _bar(result: ModelResult, threshold: float) -> dict[str, Any]:
         "colour": result.card.colour,
         "risk": risk.value,
         "average": risk.average,
+        "range": (risk.score_range.low, risk.score_range.high) if risk.score_range else (),
         "text": percent(risk.value, beside=[threshold]),
     }
 
@@ -135,9 +137,12 @@ def _family(results: VisitResults) -> dict[str, Any] | None:
     lines = [family.reason]
     if her := family.patient:
         ovarian = family.ovarian[-1]
-        lines = [
+        chance = (
             f"Her chance of a BRCA1 or BRCA2 variant is {rows.carrier_chance(results)} "
-            f"(BRCA1 {percent(her.p_brca1)}, BRCA2 {percent(her.p_brca2)}), by BRCAPRO.",
+            f"(BRCA1 {percent(her.p_brca1)}, BRCA2 {percent(her.p_brca2)}), by BRCAPRO."
+        )
+        lines = [
+            "" if results.carries_brca else chance,
             f"Her risk of ovarian cancer by age 80 is {percent(ovarian)}." if ovarian else "",
             rows.affected_relatives(family),
             family.advice,
@@ -150,7 +155,7 @@ def _guidelines(results: VisitResults) -> dict[str, Any]:
     decisions = [
         {
             "title": title,
-            "rows": rows.finding_rows(findings, decision),
+            "rows": rows.finding_rows(findings, decision, brief=True),
             "notes": rows.not_judged(findings, decision)
             + guidelines.notes(assessment, findings, decision),
         }
@@ -161,7 +166,7 @@ def _guidelines(results: VisitResults) -> dict[str, Any]:
         drugs = rows.drug_rows(medication.drug_effects(assessment.woman, shown))
     return {
         "region": results.visit.guidelines,
-        "lead": guidelines.NOT_ORDERS,
+        "lead": f"{guidelines.NOT_ORDERS} {rows.SECOND_HAND}",
         "decisions": [decision for decision in decisions if decision["rows"] or decision["notes"]],
         "drugs": drugs,
         "drug_caveat": medication.CAVEAT,

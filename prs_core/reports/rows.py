@@ -10,11 +10,13 @@ from prs_core.assessment.results import ModelResult, Risk, Span
 from prs_core.assessment.verdict import ignored
 from prs_core.fields import patient
 from prs_core.models import population
+from prs_core.pedigree.family import gene_name
 from prs_core.scores.describe import range_text
 from prs_core.visit.results import VisitResults
 from prs_core.wording import (
     NO_NUMBER,
     capital,
+    counted,
     listing,
     per_thousand,
     percent,
@@ -28,6 +30,7 @@ DRIVERS_KEY = (
     "Each figure is her 5-year risk over that of a woman who differs only in that factor. "
     "A dash means that the model ignores it."
 )
+SECOND_HAND = "Second-hand: the figure was read in a summary, not in the body's own text."
 VERSIONS = (
     f"breast-risk {__version__}; Gail as in BCRA 2.1.2; BCSC-style (v2.0 rates, v1.0 multipliers); "
     "BRCAPRO with 2020 penetrances; iCARE-Lit as in Py-iCARE 1.3; incidence SEER 22 2015-2019 "
@@ -60,9 +63,23 @@ def key_findings(results: VisitResults) -> list[tuple[str, str]]:
     informed = (woman.families.present & ~woman.family_unknown & ~woman.is_carrier)[0]
     if informed or "testing" in results.decisions_met:
         findings.append(("Chance of a BRCA1/2 variant", carrier_chance(results)))
-    if met := [title for key, title in DECISIONS.items() if key in results.decisions_met]:
+    if results.carries_brca and results.family and (ovarian := results.family.ovarian[-1]):
+        intact = "" if woman.families.oophorectomy[0] else ", with her ovaries in place"
+        findings.append((f"Ovarian cancer by age 80{intact}", percent(ovarian)))
+    averages = [result.risks["5y"].average for result in results.assessment.numbered]
+    if results.verdict.kind == "above" and min(averages) >= (threshold := results.visit.threshold):
+        findings.append(("The average at her age", f"also reaches {threshold_percent(threshold)}"))
+    if met := [_decision_met(results, key) for key in DECISIONS if key in results.decisions_met]:
         findings.append((f"{results.visit.guidelines} guideline rules met", "; ".join(met)))
     return findings
+
+
+def _decision_met(results: VisitResults, decision: str) -> str:
+    """Its title, which alone would overstate a rule such as NCCN's 15% or NICE's moderate risk."""
+    met = [f.rule for f in results.findings if f.status is Status.MET]
+    rules = [rule for rule in met if rule.decision == decision]
+    lower_only = all(rule.gives_way_to for rule in rules)
+    return DECISIONS[decision] + f" (lower band only: {rules[0].meaning.lower()})" * lower_only
 
 
 def model_rows(results: VisitResults) -> list[Row]:
@@ -81,7 +98,22 @@ def model_rows(results: VisitResults) -> list[Row]:
     ]
 
 
-def _by_sentence(pairs: list[tuple[ModelResult, tuple[str, ...]]], everyone: int) -> list[str]:
+def own_models(numbered: list[ModelResult]) -> list[str]:
+    """A sentence on those of the models that nobody has published, if there are any."""
+    own = ["BCSC-style"] * any(result.card.key == "bcsc" for result in numbered)
+    own += ["the models “+ PRS”"] * any(result.card.adds_to for result in numbered)
+    return [f"Assembled for this program, and not validated: {listing(own)}."] * bool(own)
+
+
+def models_key(results: VisitResults) -> str:
+    """How to read `model_rows`."""
+    ended = any({"10y", "to_80"} - result.risks.keys() for result in results.assessment.numbered)
+    sentences = ["The average is the 5-year risk at her age in each model's own population."]
+    sentences += ["A dash is a span that the model does not cover."] * ended
+    return " ".join(sentences + own_models(results.assessment.numbered))
+
+
+def _by_sentence(pairs: list[tuple[ModelResult, tuple[str, ...]]]) -> list[str]:
     """Each sentence once, after the models that it is about."""
     about = defaultdict(list)
     for result, sentences in pairs:
@@ -89,14 +121,23 @@ def _by_sentence(pairs: list[tuple[ModelResult, tuple[str, ...]]], everyone: int
             about[sentence].append(result.card.label)
     together = defaultdict(list)
     for sentence, labels in about.items():
-        together["Every model" if len(labels) == everyone > 1 else listing(labels)].append(sentence)
+        others = [result.card.label for result, _ in pairs if result.card.label not in labels]
+        together[_which(labels, others)].append(sentence)
     return [f"{labels}: {' '.join(sentences)}" for labels, sentences in together.items()]
+
+
+def _which(labels: list[str], others: list[str]) -> str:
+    if len(labels) > 1 and not others:
+        return "Every model"
+    if len(labels) > 3 * len(others) > 0:
+        return f"Every model but {listing(others)}"
+    return listing(labels)
 
 
 def refusals(results: VisitResults) -> list[str]:
     """Why the other models gave no number."""
     everything = results.assessment.results.values()
-    return _by_sentence([(result, result.refusals) for result in everything], len(everything))
+    return _by_sentence([(result, result.refusals) for result in everything])
 
 
 def caveats(results: VisitResults) -> list[str]:
@@ -107,7 +148,7 @@ def caveats(results: VisitResults) -> list[str]:
         for r in numbered
     ]
     assumed = results.assessment.assumed_eligible
-    return [assumed] * bool(numbered and assumed) + _by_sentence(pairs, len(numbered))
+    return [assumed] * bool(numbered and assumed) + _by_sentence(pairs)
 
 
 def inputs(results: VisitResults) -> list[tuple[str, str]]:
@@ -172,8 +213,18 @@ def question_rows(result: ModelResult, threshold: float) -> list[Row]:
     return rows
 
 
-def finding_rows(findings: tuple[Finding, ...], decision: str) -> list[Row]:
-    """One decision's guideline rules that were judged, those that she meets first."""
+def finding_rows(findings: tuple[Finding, ...], decision: str, *, brief: bool = False) -> list[Row]:
+    """One decision's guideline rules that were judged, those that she meets first.
+
+    `brief` leaves out what would follow from a rule that she does not meet.
+    """
+
+    def rule(finding: Finding) -> str:
+        if brief and finding.status is Status.NOT_MET:
+            return f"{finding.rule.criterion}."
+        condition = "If met: " * (finding.status is not Status.MET)
+        return f"{finding.rule.criterion}. {condition}{finding.rule.meaning}."
+
     chosen = [
         finding
         for finding in findings
@@ -183,7 +234,7 @@ def finding_rows(findings: tuple[Finding, ...], decision: str) -> list[Row]:
     return [
         {
             "Status": finding.status.value,
-            "Rule": f"{finding.rule.criterion}. {finding.rule.meaning}.",
+            "Rule": rule(finding),
             "Body": finding.rule.source,
             "Judged by": finding.basis,
         }
@@ -193,11 +244,14 @@ def finding_rows(findings: tuple[Finding, ...], decision: str) -> list[Row]:
 
 def not_judged(findings: tuple[Finding, ...], decision: str) -> list[str]:
     """A sentence for each reason, in place of a row for each rule."""
-    bodies: dict[str, dict[str, None]] = {}
+    bodies = defaultdict(list)
     for finding in findings:
         if finding.rule.decision == decision and finding.status is Status.NOT_JUDGED:
-            bodies.setdefault(finding.basis, {})[finding.rule.body] = None
-    return [f"Not judged ({', '.join(names)}). {basis}" for basis, names in bodies.items()]
+            bodies[finding.basis].append(finding.rule.body)
+    return [
+        f"{counted(len(names), 'rule')} not judged ({', '.join(dict.fromkeys(names))}). {basis}"
+        for basis, names in bodies.items()
+    ]
 
 
 def drug_rows(effects: list[DrugEffect]) -> list[Row]:
@@ -229,13 +283,13 @@ def carrier_chance(results: VisitResults) -> str:
 
 
 def affected_relatives(family: FamilyReview) -> str:
-    """The cancers and positive tests of her blood relatives, as a sentence."""
-    described = []
+    """The cancers of her blood relatives, then their positive tests: a carrier may be well."""
+    cancers, carriers = [], []
     for relative in family.relatives:
-        person = relative.person
-        facts = person.cancers + [
-            f"{test.gene} positive" for test in person.tests if test.result == "positive"
-        ]
-        if facts:
-            described.append(f"{relative.label} ({', '.join(facts)})")
-    return f"Affected: {'; '.join(described)}." if described else "No cancers recorded."
+        if had := relative.person.cancers:
+            cancers.append(f"{relative.label} ({', '.join(had)})")
+        if genes := [gene_name(t.gene) for t in relative.person.tests if t.result == "positive"]:
+            carriers.append(f"{relative.label} ({', '.join(genes)})")
+    none = "No relatives entered." if len(family.pedigree.people) == 1 else "No cancers recorded."
+    text = f"Affected: {'; '.join(cancers)}." if cancers else none
+    return text + f" Known carriers: {'; '.join(carriers)}." * bool(carriers)

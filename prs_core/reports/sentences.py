@@ -28,9 +28,12 @@ def no_figure(results: VisitResults) -> str:
     woman = results.assessment.woman
     had = [what for (name, value), what in _OUTSIDE_THE_MODELS.items() if woman.has(name, value)[0]]
     whom = f"women who have had {listing(had)}" if had else "someone with your age or history"
+    why = f"The models in this program were not made for {whom}, so they give no figure for you."
+    if results.awaits_pedigree:
+        why = "There is no figure yet: the one model that applies to you needs your family tree."
     return (
-        f"The models in this program were not made for {whom}, so they give no figure for you. "
-        "That does not mean that your risk is low. Your counselor can explain what applies to you."
+        f"{why} That does not mean that your risk is low. Your counselor can explain what applies "
+        "to you."
     )
 
 
@@ -68,6 +71,8 @@ def how_sure(results: VisitResults, shown: ModelResult, horizon: str) -> list[st
     notable = {d.topic for r in results.assessment.numbered for d in r.drivers if d.notable}
     if matters := [topic.lower() for topic in left_out if topic in notable]:
         sentences[0] += f" It does not count your {listing(matters, 'or')}."
+    if shown.card.adds_to:
+        sentences.append("Adding the polygenic score to that model has not been validated.")
     for scored in results.assessment.numbered:
         if scored.card.adds_to == shown.card.key:
             count = count_of(scored.risks[horizon].value)
@@ -77,10 +82,13 @@ def how_sure(results: VisitResults, shown: ModelResult, horizon: str) -> list[st
             )
     every = [r for r in results.assessment.numbered if horizon in r.risks]
     # A figure that counts her open questions as the lowest risk must not lower the range.
-    low = min(r.risks[horizon].value for r in every if r is shown or not r.may_be_understated)
-    high = max(r.risks[horizon].value for r in every)
+    counted = [r for r in every if r is shown or not r.may_be_understated]
+    lowest = min(counted, key=lambda r: r.risks[horizon].value)
+    low, high = lowest.risks[horizon].value, max(r.risks[horizon].value for r in every)
     if per_thousand(low) != per_thousand(high):
         sentences.append(f"Models that count different things give you {_between(low, high)}.")
+        if _misses_cancers(results, lowest) and not _misses_cancers(results, shown):
+            sentences[-1] += " The lowest does not count all the cancers in your family."
     if risk.score_range:
         sentences.append(
             "Your DNA file does not cover the whole score. With all of it, the figure would most "
@@ -91,6 +99,11 @@ def how_sure(results: VisitResults, shown: ModelResult, horizon: str) -> list[st
             f"Some answers are missing ({_missing(shown)}), and could move the figure up or down."
         )
     return sentences
+
+
+def _misses_cancers(results: VisitResults, result: ModelResult) -> bool:
+    overlooked = results.assessment.woman.families.overlooked[0]
+    return bool(overlooked) and "pedigree" not in result.card.needs
 
 
 def _missing(result: ModelResult) -> str:
@@ -107,7 +120,7 @@ def warnings(results: VisitResults) -> list[str]:
     causes = []
     if shown.may_be_understated:
         causes.append(f"some answers are missing ({_missing(shown)})")
-    if "pedigree" not in shown.card.needs and woman.families.overlooked[0]:
+    if _misses_cancers(results, shown):
         causes.append("it does not count all the cancers in your family")
     if (
         woman.has("biopsy_result", "atypical_hyperplasia")[0]
@@ -156,7 +169,7 @@ def _inherited_variant(results: VisitResults) -> list[str]:
 
 def carrier_chance(results: VisitResults) -> list[str]:
     """Her chance of a BRCA1/2 variant, where it is high enough to meet a rule for testing."""
-    if "testing" not in results.decisions_met:
+    if "testing" not in results.decisions_met or results.carries_brca:
         return []
     chance = float(results.assessment.woman.families.p_carrier[0])
     return [
@@ -173,13 +186,17 @@ def score_rank(results: VisitResults) -> list[str]:
     count = "more than 99" if rank > 99 else "fewer than 1" if rank < 1 else f"about {rank:.0f}"
     group = genetics.reference_group.replace(" her ", " your ")
     sentence = f"Your polygenic score is higher than that of {count} of 100 {group}."
+    sentence += f" That is a rank. It is not a {_whole_rank(rank)}% chance of cancer."
     low, high = (_whole_rank(end) for end in genetics.shown.percentile_range or (rank, rank))
     if low != high:
-        sentence += f" Your DNA file leaves it open between {low} and {high}."
+        sentence += (
+            " Your DNA file covers only part of the score, so your rank could be between "
+            f"{low} and {high}."
+        )
     if genetics.score.research:
         sentence += " It is a research score, which has not been validated."
     return [
-        f"{sentence} That is a rank. It is not a {_whole_rank(rank)}% chance of cancer.",
+        sentence,
         "The score does not test BRCA1, BRCA2 or other single genes, and a low score does not "
         "cancel a gene variant or a strong family history.",
     ]
@@ -193,8 +210,16 @@ def topics(results: VisitResults) -> list[str]:
     """The decisions for which she meets some guideline rule, and any question left to settle."""
     met, woman = results.decisions_met, results.assessment.woman
     # These call for the question whatever any model says, and no model may be there to say it.
-    if (woman.is_carrier | woman.has("chest_radiation", "yes"))[0]:
+    raised = woman.is_carrier | woman.has("chest_radiation", "yes")
+    if (raised & ~woman.has("mastectomy", "yes"))[0]:
         met.add("screening")
     listed = [label for decision, label in DECISIONS.items() if decision in met]
-    sides = {result.side(results.visit.threshold) for result in results.assessment.numbered}
-    return listed + ["The questions that are still unanswered"] * (Side.CANNOT_TELL in sides)
+    family = woman.families
+    if results.carries_brca and not (family.oophorectomy | family.ovarian_cancer | family.man)[0]:
+        listed.append("Your risk of ovarian cancer")
+    if woman.is_carrier[0]:
+        listed.append("What your variant means for your relatives")
+    shown = results.explained
+    if shown and shown.side(results.visit.threshold) is Side.CANNOT_TELL:
+        listed.append("Whether the missing answers can be found")
+    return listed

@@ -47,6 +47,7 @@
 }
 #let facts(pairs, columns) = text(9pt, ruled(
   columns: columns,
+  inset: (x: 4pt, y: 3pt),
   ..pairs.map(((label, value)) => (
     text(grey, label),
     if value == "Unknown" { highlight(fill: amber, emph(value)) } else { value },
@@ -107,7 +108,9 @@
 
 #if models.rows.len() > 0 [
   == Risk of invasive breast cancer, from age #report.age
-  #let widest = calc.max(models.threshold, ..models.bars.map(b => calc.max(b.risk, b.average)))
+  #let widest = calc.max(models.threshold, ..models.bars.map(bar => (
+    calc.max(bar.risk, bar.average, ..bar.range)
+  )))
   #let at(risk) = risk / widest * 97%
   #block(breakable: false)[
     #text(9pt, grid(
@@ -118,6 +121,10 @@
         bar.label,
         box(width: 100%, height: 12pt, {
           place(horizon, rect(width: at(bar.risk), height: 8pt, fill: rgb(bar.colour)))
+          if bar.range.len() > 0 {
+            let (low, high) = bar.range
+            place(horizon, dx: at(low), line(length: at(high - low), stroke: 0.8pt))
+          }
           place(horizon, dx: at(bar.average) - 2pt, rotate(45deg, square(
             size: 4pt, fill: white, stroke: 0.7pt,
           )))
@@ -128,11 +135,12 @@
         bar.text,
       )).flatten(),
     ))
-    #small[Bars: 5-year risk. Diamonds: the average woman of her age and group. Dashed line:
+    #small[Bars: 5-year risk. Diamonds: the average. Dashed line:
       #models.threshold_text.
-      #if models.ranged [A range in brackets is the 95% range from the score's unread variants.]]
+      #if models.ranged [Thin lines, and brackets below: the 95% range from variants not read.]]
   ]
   #rows(models.rows, columns: (1.2fr, 1.2fr, 0.6fr, 1fr, 1.2fr, 1.2fr))
+  #small(models.key)
 ]
 #set list(spacing: 0.5em)
 #if models.refusals.len() > 0 [
@@ -148,9 +156,9 @@
   == History used
   #let half = calc.ceil(report.inputs.len() / 2)
   #grid(
-    columns: (1fr, 1fr),
+    columns: (1.4fr, 1fr),
     column-gutter: 6mm,
-    ..report.inputs.chunks(half).map(pairs => facts(pairs, (1fr, 1fr))),
+    ..report.inputs.chunks(half).map(pairs => facts(pairs, (auto, 1fr))),
   )
 ]
 
@@ -186,11 +194,11 @@
 #let guidelines = report.guidelines
 == Guideline rules (#guidelines.region)
 #block(sticky: true, small(guidelines.lead))
-#for decision in guidelines.decisions [
+#for decision in guidelines.decisions { whole(above: 1.2em)[
   === #decision.title
-  #rows(decision.rows, columns: (17mm, 3.4fr, 1.7fr, 2fr))
+  #rows(decision.rows, columns: (auto, 1.1fr, auto, 1fr))
   #small(decision.notes.join(" "))
-]
+] }
 #if guidelines.drugs.len() > 0 { whole[
   == Medication, from her risk under #models.explained
   #rows(guidelines.drugs, columns: (1.2fr, 1.1fr, 2.6fr, 1.6fr))

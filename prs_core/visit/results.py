@@ -7,13 +7,17 @@ import numpy as np
 
 from prs_core.assessment import guidelines
 from prs_core.assessment.concordance import checked_threshold
+from prs_core.assessment.family import variant_genes
 from prs_core.assessment.patient import PatientAssessment, assess_patient
 from prs_core.assessment.relatives import FamilyReview, joined_review
 from prs_core.assessment.results import ModelResult
 from prs_core.assessment.verdict import Verdict, verdict
 from prs_core.errors import VisitError
 from prs_core.models.women import Women
+from prs_core.pedigree.evidence import NO_FAMILY
+from prs_core.pedigree.family import GENES, Gene, gene_name
 from prs_core.visit.record import Visit
+from prs_core.wording import listing
 
 
 @dataclass(frozen=True)
@@ -45,7 +49,29 @@ class VisitResults:
     def alerts(self) -> list[str]:
         """What must be seen before any number."""
         woman = self.assessment.woman
-        return [text for text in (_own_variant(woman), woman.families.alert[0]) if text]
+        own = _own_variant(woman, self.her_genes)
+        return [text for text in (own, woman.families.alert[0]) if text]
+
+    @property
+    def her_genes(self) -> list[Gene]:
+        """Those in which her history or her pedigree gives her a pathogenic variant."""
+        stated = variant_genes(str(self.assessment.woman.history(0).get("pathogenic_variant")))
+        genes = [gene for gene in GENES if gene in stated]
+        if self.family:
+            her = self.family.pedigree[self.family.pedigree.counselee]
+            genes += [test.gene for test in her.tests if test.result == "positive"]
+        return list(dict.fromkeys(genes))
+
+    @property
+    def carries_brca(self) -> bool:
+        """Whether she is known to carry a BRCA1/2 variant, with or without another."""
+        return bool(self.assessment.woman.carries_brca[0])
+
+    @property
+    def awaits_pedigree(self) -> bool:
+        """Whether she has no risk yet, and would have one with a pedigree."""
+        refusals = [result.refusals for result in self.assessment.results.values()]
+        return all(refusals) and (NO_FAMILY,) in refusals
 
     @property
     def explained(self) -> ModelResult | None:
@@ -68,7 +94,7 @@ class VisitResults:
         return next(higher, first)
 
 
-def _own_variant(woman: Women) -> str:
+def _own_variant(woman: Women, genes: list[Gene]) -> str:
     if not woman.is_carrier[0]:
         return ""
     gene = str(woman.history(0)["pathogenic_variant"])
@@ -78,8 +104,10 @@ def _own_variant(woman: Women) -> str:
         return (
             f"She carries a pathogenic variant in {gene.replace('+', ' and ')}. Only BRCAPRO "
             f"accounts for it{no_offset}."
-        ) + " It needs her pedigree." * (not woman.families.present[0])
-    named = "a gene that is not named" if gene in ("yes", "other") else gene
+        )
+    named = listing(map(gene_name, genes)) or "a gene that is not named"
+    if len(genes) > 1:
+        return f"She carries pathogenic variants in {named}. No model here accounts for them all."
     return f"She carries a pathogenic variant in {named}. No model here accounts for it{no_offset}."
 
 

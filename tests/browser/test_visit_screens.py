@@ -12,10 +12,12 @@ from playwright.sync_api import expect
 
 from prs_core.visit.file import visit_bytes
 from prs_core.wording import percent
+from scripts import make_docs
 from tests.browser.driver import COMMAND, ROOT
 from tests.visit.visits import AWKWARD_LABELS, EXAMPLES, example, pdf_pages
 
 LABEL = "Łęcka Nguyễn"
+ARRAY = EXAMPLES / "example-d-array.txt"
 NUMBERS = {
     "Age": ("age", 53),
     "Age at first period": ("menarche_age", 11),
@@ -30,7 +32,7 @@ def risk_table(app):
     """Each model's 5-year, 10-year and to-80 risk as the results screen prints them."""
     rows = app.go("Results").main.locator("table").first.locator("tbody tr").all_inner_texts()
     cells = [row.replace("\u2060", "").split("\t") for row in rows]
-    return {row[0]: [row[1], row[4], row[5]] for row in cells}
+    return {row[0]: [row[n].partition(" (")[0] for n in (1, 4, 5)] for row in cells}
 
 
 def reopen(app, path):
@@ -44,10 +46,10 @@ def opened(app, visit, folder):
 
 
 def assessed_by_the_command(folder):
-    row = {"id": "EXAMPLE-A", "race": "white", "density": "c"} | dict(NUMBERS.values())
+    row = {"id": "her", "race": "white", "density": "c"} | dict(NUMBERS.values())
     row |= {"biopsies": 0, "first_degree_relatives": 0}
     pd.DataFrame([row]).to_csv(folder / "her.csv", index=False)
-    arguments = ["assess", folder / "her.csv", "--genotypes", EXAMPLES / "example-a.vcf"]
+    arguments = ["assess", folder / "her.csv", "--genotypes", ARRAY]
     printed = subprocess.run(
         [*COMMAND, *arguments], capture_output=True, check=True, cwd=ROOT
     ).stdout
@@ -57,7 +59,7 @@ def assessed_by_the_command(folder):
 def assert_nothing_is_left(app):
     for screen in SCREENS:
         app.go(screen)
-        assert not any(trace in app.text for trace in (LABEL, "EXAMPLE-A", "example-a", "age 53"))
+        assert not any(trace in app.text for trace in (LABEL, "example-d", "age 53"))
         assert "%" not in app.text.replace("Threshold (%)", "")
     app.go("History")
     assert set(app.main.locator("input:not([type=checkbox])").evaluate_all(VALUES)) == {""}
@@ -76,9 +78,9 @@ def test_a_whole_visit(app, server, tmp_path):
     for label, (_, value) in NUMBERS.items():
         app.type(label, value)
     assert "%" not in app.text, "no risk appears while the patient may be watching"
-    app.go("Genotypes").upload("Genotype files", EXAMPLES / "example-a.vcf")
-    pdf = " ".join(pdf_pages(app.click("use it and go to results").download("Report (PDF)")))
-    assert app.interactions <= 15, "a usual visit: history, genotype file and report"
+    app.go("Genotypes").upload("Genotype files", ARRAY)
+    pdf = " ".join(pdf_pages(app.click("It is hers: go to results").download("Report (PDF)")))
+    assert app.interactions <= 15, "a usual visit: history, array file and report"
 
     on_screen, printed = risk_table(app), assessed_by_the_command(tmp_path)
     expected = [
@@ -96,11 +98,10 @@ def test_a_whole_visit(app, server, tmp_path):
     # Mistake 1: the last patient survives "New patient", at once or after the next click.
     app.click("New patient")
     expect(app.page.get_by_role("dialog")).to_contain_text("not saved")
-    app.click("Save it first")
     with app.page.expect_download() as saving:
-        app.click("Save visit")
+        app.click("Save visit", within=app.page.get_by_role("dialog"))
     saving.value.save_as(tmp_path / "saved.json")
-    app.click("New patient")
+    app.click("Close the visit")
     app.tick("No live birth").tick("No live birth")
     assert_nothing_is_left(app)
 
@@ -132,6 +133,19 @@ def test_results_and_downloads_follow_the_last_keystroke(app):
     assert "Example A" not in app.text
 
 
+def test_feet_and_pounds_fill_height_and_bmi_and_end_with_the_visit(app):
+    dialog = (
+        app.click("Enter a patient").click("Convert height and weight").page.get_by_role("dialog")
+    )
+    for label, value in {"Feet": "5", "Inches": "4", "Pounds": "150"}.items():
+        app.field(label, dialog).fill(value)
+    app.click("Use these")
+    expect(app.field("Height (cm)")).to_have_value("162.6")
+    expect(app.field("Body mass index (kg/m²)")).to_have_value("25.7")
+    app.click("New patient").click("Discard").click("Convert height and weight")
+    expect(app.field("Pounds", dialog)).to_have_value("")
+
+
 def test_the_threshold_and_the_chosen_model_carry_through(app):
     app.click("The models disagree").type("Threshold (%)", 5)
     assert "All 9 models agree: her 5-year risk is below 5%" in app.text
@@ -155,6 +169,12 @@ def test_a_bad_file_leaves_the_open_visit_and_an_old_one_offers_new_ages(app, tm
     app.click("Update ages")
     expect(app.field("Age")).to_have_value("39")
     assert datetime.date.today().isoformat() in app.text
+
+
+def test_the_manuals_screenshots_can_be_retaken(app, tmp_path):
+    make_docs.screenshots(app, tmp_path, pause_ms=0)
+    kept = (make_docs.DOCS / "images").iterdir()
+    assert {path.name for path in tmp_path.iterdir()} == {path.name for path in kept}
 
 
 def test_labels_stay_literal_on_every_screen(app, tmp_path):

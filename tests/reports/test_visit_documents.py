@@ -64,6 +64,15 @@ def test_fhir(results):
         assert prediction["rationale"].startswith(number)
 
 
+def test_every_document_marks_the_models_that_are_our_own():
+    results, mark = assess_visit(example("models-disagree")), "Assembled for this program"
+    assert mark in pdf_pages(DOCUMENTS[".pdf"](results))[1]
+    assert mark in DOCUMENTS[".txt"](results).decode()
+    resources = [entry["resource"] for entry in json.loads(DOCUMENTS[".json"](results))["entry"]]
+    marked = [each["method"]["text"] for each in resources if mark in str(each["note"])]
+    assert marked == ["BCSC-style", "Gail + PRS", "BCSC-style + PRS", "iCARE-Lit + PRS"]
+
+
 def test_unknowns_are_marked():
     results = assess_visit(Visit(history=COMPLETE | {"menarche_age": None}))
     assert "Age at first period Unknown" in pdf_pages(DOCUMENTS[".pdf"](results))[1]

@@ -10,17 +10,19 @@ from prs_core.assessment.results import Side
 from prs_core.errors import VisitError
 from prs_core.fields.kinds import NEVER
 from prs_core.pedigree import editing
-from prs_core.reports import rows
+from prs_core.pedigree.family import GeneTest
+from prs_core.reports import rows, sentences
 from prs_core.reports.note import chart_note
 from prs_core.reports.pdf import pdf_report
 from prs_core.scores.individual import person_genetics
 from prs_core.scores.laboratory import laboratory_genetics
 from prs_core.sources import Upload
-from prs_core.visit import Visit
+from prs_core.visit import Visit, body
 from prs_core.visit.file import read_visit, visit_bytes
 from prs_core.visit.results import assess_visit
+from prs_core.wording import percent
 from tests.visit.test_every_screen import shown, started
-from tests.visit.visits import COMPLETE, EXAMPLES, example, pdf_pages
+from tests.visit.visits import COMPLETE, EXAMPLES, VISITS, example, pdf_pages
 
 
 def seen(visit):
@@ -49,6 +51,7 @@ def test_a_23andme_file_gives_a_range_to_her_rank_and_to_her_risks():
     assert "between 50 and 89" in hers
     assert f"score added it would be about {round(risk.value * 1000)} of 1,000" in hers
     assert "23andMe v5 proxy table" in clinicians
+    assert "Page 3 of 3" in clinicians, "a usual visit's report"
 
 
 def test_a_laboratorys_percentile_raises_each_model_that_adds_it():
@@ -63,19 +66,50 @@ def test_a_laboratorys_percentile_raises_each_model_that_adds_it():
     assert "Some other models give you a higher figure" in hers
     assert "It is not a 95% chance" in hers
     assert "Reported by a laboratory" in clinicians
+    assert "not validated: BCSC-style and the models “+ PRS”" in clinicians
+    chosen = replace(results.visit, explained_model="gail_prs")
+    assert "to that model has not been validated" in seen(chosen)[1]
 
 
 def test_a_brca2_carrier_is_one_click_from_brcapro_and_the_mri_rule():
     visit = Visit(history=COMPLETE | {"age": 41.0, "pathogenic_variant": "BRCA2"})
+    assert "applies to you needs your family tree" in seen(visit)[1]
     app = shown(started(), "results", **{"visit-0-inputs": visit})
     next(button for button in app.button if "as a carrier" in button.label).click().run()
     results, hers, clinicians = seen(app.session_state["visit-0-inputs"])
     assert list(five_years(results)) == ["brcapro"]
     assert results.explained.risks["to_80"].value > 0.5
-    assert rows.key_findings(results) == [("US guideline rules met", "MRI and added screening")]
+    assert rows.key_findings(results) == [
+        (
+            "Ovarian cancer by age 80, with her ovaries in place",
+            percent(results.family.ovarian[-1]),
+        ),
+        ("US guideline rules met", "MRI and added screening"),
+    ]
     assert "You carry an inherited gene variant" in hers
+    assert "Your risk of ovarian cancer" in hers
+    assert "Every model but BRCAPRO: Does not apply to a carrier" in clinicians
+    assert "No relatives entered. Known carriers: patient (BRCA2)." in clinicians
     assert "Pathogenic variant: BRCA2" in clinicians
     assert "offset" not in clinicians, "she has no score to speak of"
+
+
+def test_a_carrier_is_offered_no_screening_of_organs_that_she_has_had_removed():
+    alone = editing.alone()
+    pedigree = alone.with_person(replace(alone[alone.counselee], oophorectomy_age=40))
+    history = COMPLETE | {"pathogenic_variant": "BRCA1", "mastectomy": "yes"}
+    results = assess_visit(Visit(history=history, pedigree=pedigree))
+    assert sentences.topics(results) == ["What your variant means for your relatives"]
+
+
+def test_a_carrier_of_two_genes_is_not_told_that_she_might_carry_one():
+    alone = editing.alone()
+    her = replace(alone[alone.counselee], tests=(GeneTest("BRCA1", "positive"),))
+    history = COMPLETE | {"pathogenic_variant": "CHEK2"}
+    results, hers, _ = seen(Visit(history=history, pedigree=alone.with_person(her)))
+    assert "CHEK2 and BRCA1" in results.alerts[0]
+    assert "A gene test can show" not in hers
+    assert "Your risk of ovarian cancer" in hers
 
 
 def test_a_black_woman_of_38_is_told_what_her_fathers_side_means():
@@ -91,18 +125,39 @@ def test_a_black_woman_of_38_is_told_what_her_fathers_side_means():
     assert chance > 100
     assert f"about {chance} carry an inherited variant" in hers
     assert "BRCAPRO+BCRAT model" in hers
+    assert "The lowest does not count all the cancers in your family" in hers
+
+
+def test_a_lower_band_is_not_passed_off_as_the_rule_for_mri():
+    found = dict(rows.key_findings(assess_visit(VISITS["high risk"]())))
+    assert "screening (lower band only: moderate-risk category)" in found["UK guideline rules met"]
 
 
 def test_a_woman_of_80_is_asked_for_nothing_that_could_not_help():
     history = without("density", "menopause_age") | {"age": 80.0, "postmenopausal": "yes"}
-    results, hers, clinicians = seen(Visit(history=history))
+    results, hers, clinicians = seen(Visit(history=history | {"first_birth_age": 31.0}))
     assert list(five_years(results)) == ["gail", "icare_lit"]
     assert results.assessment.results["bcsc"].refusals == ("For ages 35 to 74.",)
     assert all("to_80" not in result.risks for result in results.assessment.numbered)
     assert "by age 90" in hers
+    assert "The average at her age: also reaches 1.67%" in clinicians
     assert "Past menopause, age unknown" in clinicians
     after_menopause = [finding for finding in results.findings if finding.rule.after_menopause]
-    assert {finding.status for finding in after_menopause} == {Status.NOT_MET}
+    assert {finding.status for finding in after_menopause} == {Status.MET}
+
+
+@pytest.mark.parametrize("typed", [(5.0, 4.0, 150.0), (None, 64.0, 150.0)])
+def test_feet_and_pounds(typed):
+    answers = body.from_us_units(*typed)
+    assert answers["height_cm"] == 162.6
+    assert answers["bmi"] == round(703.07 * 150 / 64**2, 1)
+
+
+def test_a_height_that_is_missing_or_could_mean_two_things_is_refused():
+    assert body.from_metric(170.0, None) == {"height_cm": 170.0}
+    for typed in ((5.4, None, 150.0), (None, None, 150.0)):
+        with pytest.raises(VisitError, match="Give"):
+            body.from_us_units(*typed)
 
 
 def test_past_menopause_and_its_age_must_agree():
@@ -162,7 +217,7 @@ def test_a_changed_answer_dates_an_old_visit_today_and_keeps_the_offer_of_new_ag
     app = shown(started(), "history", **{"visit-0-inputs": old})
     app.number_input(key="visit-0-history-biopsies").set_value(1).run()
     assert app.session_state["visit-0-inputs"].assessed_on == today
-    assert any("making her 53" in each.value for each in app.markdown)
+    assert any("Make her 53" in each.value for each in app.markdown)
 
 
 def test_a_sample_that_was_read_but_not_confirmed_is_pointed_out():

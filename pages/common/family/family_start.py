@@ -10,7 +10,6 @@ from pages.common.display import input_errors, literal
 from pages.common.family import family_edits
 from pages.common.hosting import mode
 from prs_core.fields import patient
-from prs_core.models.brcapro import MODELLED_VARIANTS
 from prs_core.pedigree import checks, editing
 from prs_core.pedigree.family import Pedigree
 from prs_core.pedigree.formats import patient_answers, read_families
@@ -63,15 +62,13 @@ def _from_counts() -> None:
 
 def offer_to_carrier() -> None:
     """For a screen of results: a BRCA1/2 carrier with no pedigree is one click from her risk."""
-    visit = state.current()
-    if visit.pedigree is None and visit.history.get("pathogenic_variant") in MODELLED_VARIANTS:
-        st.button(
-            "Show her BRCAPRO risk as a carrier",
-            type="primary",
-            help="Starts a pedigree of her alone. Enter any removal of her ovaries there.",
-            on_click=family_edits.keep,
-            args=(editing.alone(),),
-        )
+    st.button(
+        "Show her BRCAPRO risk as a carrier",
+        type="primary",
+        help="Starts a pedigree of her alone. Enter any removal of her ovaries on Family.",
+        on_click=family_edits.keep,
+        args=(editing.alone(),),
+    )
 
 
 def _from_file() -> None:

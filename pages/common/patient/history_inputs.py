@@ -2,9 +2,10 @@
 
 import streamlit as st
 
-from pages.common import state
+from pages.common import display, state
 from prs_core.fields import Choice, Number, patient
 from prs_core.fields.kinds import NEVER
+from prs_core.visit import body
 
 # These labels say it all, and each help icon is one more stop for the Tab key.
 _NEED_NO_HELP = {"age", "menarche_age", "first_birth_age", "births", "height_cm"}
@@ -88,6 +89,23 @@ def ask_past_menopause() -> None:
             ask("postmenopausal")
         else:
             _tick("Past menopause, age unknown", "postmenopausal", "yes")
+
+
+@st.dialog("Her height and body mass index")
+def ask_height_and_weight() -> None:
+    """Both fields from what a chart holds, in either system of units."""
+    us = st.radio("Units", ("Feet and pounds", "Metric"), horizontal=True) != "Metric"
+    labels = ("Feet", "Inches", "Pounds") if us else ("Centimetres", "Kilograms")
+    with st.form(state.key(f"body-{us}"), border=False):
+        typed = [
+            column.number_input(label, value=None, step=1.0, format="%g")
+            for column, label in zip(st.columns(len(labels)), labels, strict=True)
+        ]
+        if st.form_submit_button("Use these", type="primary"):
+            with display.input_errors():
+                answers = body.from_us_units(*typed) if us else body.from_metric(*typed)
+                state.update(history={**state.current().history, **answers})
+                st.rerun()
 
 
 def _tick(label: str, name: str, answer: float | str) -> None:

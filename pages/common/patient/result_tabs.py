@@ -8,7 +8,6 @@ from pages.common.family import family_results
 from pages.common.patient import score_panel
 from prs_core.assessment import score_curves
 from prs_core.assessment.concordance import checked_threshold
-from prs_core.assessment.verdict import NO_MODEL
 from prs_core.errors import InputError
 from prs_core.figures import patient as figures
 from prs_core.figures.comparison import five_year_chart
@@ -18,6 +17,7 @@ from prs_core.scores.person import PersonGenetics
 from prs_core.visit.results import VisitResults
 from prs_core.wording import threshold_percent
 
+_NO_RISK = "No model gives her a risk."
 _CONVENTIONS = {
     "competing": "As the first breast cancer (Mavaddat 2019)",
     "separate": "Each on its own (Gao 2022)",
@@ -29,12 +29,7 @@ def five_years(results: VisitResults) -> None:
     if numbered := results.assessment.numbered:
         st.html(five_year_chart(numbered, results.visit.threshold))
         display.table(rows.model_rows(results))
-        st.caption(
-            "Each figure is her chance of a first invasive breast cancer. The average is the "
-            "5-year risk at her age in that model's own population."
-            + " The spread between models is not a confidence interval."
-            * (len(numbered) > 1)
-        )
+        st.caption(rows.models_key(results))
     disagree = results.verdict.kind == "disagree"  # then the verdict has given the reasons
     for title, lines in (
         ("Why the figures differ", () if disagree else results.verdict.reasons),
@@ -82,11 +77,10 @@ def over_time(results: VisitResults) -> None:
         display.chart(figures.models_over_time(numbered), "Her risk from today under each model")
         st.caption(
             "Her chance of invasive breast cancer between today and each age, allowing for death "
-            "from other causes. Dashed lines include her polygenic score. A model's line ends "
-            "where the model does."
+            "from other causes. A model's line ends where the model does."
         )
     else:
-        st.write(NO_MODEL)
+        st.write(_NO_RISK)
 
 
 def score(results: VisitResults) -> None:
@@ -161,7 +155,7 @@ def drivers(results: VisitResults) -> None:
         display.table(known)
         st.caption(rows.DRIVERS_KEY)
     else:
-        st.write("No known answer stands out." if results.assessment.numbered else NO_MODEL)
+        st.write("No known answer stands out." if results.assessment.numbered else _NO_RISK)
     asking = {r.card.label: r for r in results.assessment.results.values() if r.questions}
     if asking:
         st.subheader("Which question is worth asking", anchor=False)

@@ -36,17 +36,20 @@ def _offer_new_ages(visit: Visit) -> None:
     if not years or st.session_state.get(declined):
         return
     later = visit.brought_up_to(today)
-    hers = f", making her {later.history['age']:g}" if "age" in later.history else ""
+    hers = f"her {later.history['age']:g}, and " if "age" in later.history else ""
+    span = counted(years, "year")
     with st.container(border=True, horizontal=True, vertical_alignment="center"):
         st.markdown(
-            f"The ages in this visit are about {counted(years, 'year')} old. Add that for all who "
-            f"are living{hers}? Then check the ages, and ask what else has changed.",
+            f"The ages are out of date. Make {hers}her living relatives {span} older?",
             width="stretch",
         )
-        if st.button("Update ages", type="primary"):
+        buttons = st.container(horizontal=True, width="content")
+        if buttons.button("Update ages", type="primary"):
             state.open_visit(later, saved=False)
             screens.go("history")
-        st.button("Keep as saved", on_click=st.session_state.__setitem__, args=(declined, True))
+        buttons.button(
+            "Keep as saved", on_click=st.session_state.__setitem__, args=(declined, True)
+        )
 
 
 def switch_to(make_visit: Callable[[], Visit], screen: str) -> None:
@@ -58,17 +61,39 @@ def switch_to(make_visit: Callable[[], Visit], screen: str) -> None:
         screens.go(screen)
 
 
-@st.dialog("Discard the open visit?")
+@st.dialog("Close the open visit?")
 def _confirm(make_visit: Callable[[], Visit], screen: str) -> None:
-    st.write("It has changes that are not saved. Nothing is kept unless you save it as a file.")
+    unsaved = state.has_unsaved_work()
+    st.write(
+        "It has changes that are not saved. Nothing is kept unless you save it as a file."
+        if unsaved
+        else "The visit is saved among your browser's downloads."
+    )
     with st.container(horizontal=True):
-        if st.button("Save it first", type="primary"):
-            screens.go("documents")
-        if st.button("Discard"):
+        # Saving does not close the visit too: that could remove the file before it is fetched.
+        offer_save("save-and-close", primary=unsaved)
+        if st.button("Discard") if unsaved else st.button("Close the visit", type="primary"):
             state.open_visit(make_visit())
             screens.go(screen)
         if st.button("Cancel", type="tertiary"):
             st.rerun()
+
+
+def offer_save(key: str, *, primary: bool = False) -> None:
+    """The button that saves the open visit as a file."""
+    from prs_core.visit.file import visit_bytes
+
+    visit = state.current()
+    st.download_button(
+        "Save visit",
+        state.remembered(state.key("visit-file"), visit, lambda: visit_bytes(visit)),
+        f"breast-risk-{visit.assessed_on.isoformat()}-visit.json",
+        key=key,
+        type="primary" if primary else "secondary",
+        icon=":material/save:",
+        on_click=state.mark_saved,
+        disabled=visit.is_blank,
+    )
 
 
 def guard_reload() -> None:
