@@ -1,6 +1,5 @@
 """Scoring beside PLINK and gnomon, on generated files. Our sums are checked against PLINK's."""
 
-import compileall
 import shutil
 import tempfile
 from dataclasses import dataclass
@@ -10,8 +9,15 @@ import numpy as np
 import pandas as pd
 import pysam
 
-import prs_core
-from benchmarks.harness import COMMAND, PEERS, Row, peak_gigabytes, process, side_by_side
+from benchmarks.harness import (
+    COMMAND,
+    PEERS,
+    Row,
+    peak_gigabytes,
+    process,
+    seconds_and_gigabytes,
+    side_by_side,
+)
 from prs_core.genotypes.formats.plink1 import BED_MAGIC
 from prs_core.scores.builtin import built_in
 from prs_core.scores.loading import load_score
@@ -136,7 +142,7 @@ def compare(job, path, weights, plink_input, *, cold=None, warm=None, ancestry="
     def call():
         sums.append(score_genotypes(path, score, ancestry=ancestry).scored.observed)
 
-    whole, running, peer = side_by_side(command, call, plink, rounds=3)
+    whole, running, peer = side_by_side(command, call, plink, enough=20)
     theirs = pd.read_csv(f"{out}.sscore", sep="\t").SCORE1_SUM
     for ours in (*sums, pd.read_csv(f"{out}.csv").observed_sum):
         np.testing.assert_allclose(ours, theirs, rtol=1e-4, atol=2e-4)
@@ -144,7 +150,7 @@ def compare(job, path, weights, plink_input, *, cold=None, warm=None, ancestry="
         Row(f"{job}: command", whole, "PLINK 2", peer, cold),
         Row(f"{job}: running process", running, "PLINK 2", peer, warm),
     ]
-    if HAS_GNOMON and cold:
+    if HAS_GNOMON and path.suffix in (".gz", ".bed"):
         rows.append(Row(f"{job}: command", whole, "gnomon", gnomon_seconds(path, weights)))
     return rows
 
@@ -191,9 +197,7 @@ def cohort_rows(folder, random):
     job, bfile = "bed of 100,000 × 5,000", ("--bfile", stem)
     return [
         *compare(f"{job}, all scored", bed, large, bfile, cold=1, warm=4, ancestry="EUR"),
-        *compare(
-            f"{job}, PRS313, ancestry named", bed, small, bfile, cold=1, warm=4, ancestry="EUR"
-        ),
+        *compare(f"{job}, only PRS313 scored", bed, small, bfile, ancestry="EUR"),
         *compare(
             "pgen of 100,000 × 5,000, all scored",
             folder / "two.pgen",
@@ -248,16 +252,12 @@ def array_rows(folder, random):
 def biobank_rows(folder, random):
     """PLINK does not estimate ancestry, so these have no peer."""
     bed = write_bed(folder / "biobank", variants(3313, random), 500_000, random)
-    peaks = []
-    (seconds,) = side_by_side(
-        lambda: peaks.append(peak_gigabytes(*COMMAND, "score", bed)), rounds=1
-    )
+    seconds, peak = seconds_and_gigabytes(*COMMAND, "score", bed)
     job = "bed of 500,000 people, PRS313 with ancestry from 3,000 markers"
-    return [Row(f"{job}: command", seconds), Row(f"{job}: memory", peaks[0], unit="GB")]
+    return [Row(f"{job}: command", seconds), Row(f"{job}: memory", peak, "Limit", 2, 1, "GB")]
 
 
 def run() -> list[Row]:
-    compileall.compile_dir(Path(prs_core.__file__).parent, quiet=1)  # as installing does
     rows = []
     for part in (genome_rows, cohort_rows, array_rows, biobank_rows):
         with tempfile.TemporaryDirectory() as folder:
