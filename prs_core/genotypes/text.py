@@ -17,6 +17,8 @@ TAB, LINE_FEED = 9, 10
 _EACH_BYTE = 0x0101010101010101
 _HIGH_BITS = 0x80 * _EACH_BYTE
 _FIRST_BYTES = np.array([(1 << 8 * count) - 1 for count in range(9)], dtype=np.uint64)
+_LONG = 2**64 - 1
+"""The key of a field of eight bytes or more, after those of all shorter ones."""
 _TENTHS = 10.0 ** np.arange(10)
 _LOCUS = re.compile(rb"([^\t\n]{1,5})\t(\d{1,9})\t")
 
@@ -121,29 +123,33 @@ class Text:
 
     def coded(self, starts: Integers, ends: Integers) -> tuple[Integers, list[bytes]]:
         """Fields that repeat: the distinct texts, and each field's place among them."""
-        codes = np.zeros(len(starts), dtype=np.int64)
-        if not len(starts):
-            return codes, []
-        first = self.data[starts[0] : ends[0]]
-        places = {first: 0}
         lengths = ends - starts
-        other = ~(self.has(starts, first[:64]) & (lengths == len(first)) & (lengths <= 64))
-        if not other.any():
-            return codes, [first]
-        short, long = np.flatnonzero(other & (lengths < 8)), np.flatnonzero(other & (lengths >= 8))
-        if len(short):
-            keys = self._words[starts[short]] & _FIRST_BYTES[lengths[short]]
-            keys |= lengths[short].astype(np.uint64) << 56
-            distinct, inverse = factorised(keys)
-            places |= {
-                key.to_bytes(8, "little")[: key >> 56]: place
-                for place, key in enumerate(distinct, start=1)
-            }
-            codes[short] = inverse + 1
+        if not len(starts):
+            return lengths, []
+        first = self.data[starts[0] : ends[0]]
+        if self._all_are(starts, lengths, first):
+            return np.zeros_like(lengths), [first]
+        long = np.flatnonzero(lengths >= 8)
+        keys = self._words[starts] & _FIRST_BYTES.take(lengths, mode="clip")
+        keys |= lengths.view(np.uint64) << 56
+        keys[long] = _LONG
+        distinct, codes = factorised(keys)
+        short = (key.to_bytes(8, "little")[: key >> 56] for key in distinct if key != _LONG)
+        places = {text: place for place, text in enumerate(short)}
+        if 8 <= len(first) <= 64:  # such as the FORMAT of most lines
+            usual = self.has(starts[long], first) & (lengths[long] == len(first))
+            codes[long[usual]], long = places.setdefault(first, len(places)), long[~usual]
         codes[long] = [
             places.setdefault(text, len(places)) for text in self.slices(starts[long], ends[long])
         ]
         return codes, list(places)
+
+    def _all_are(self, starts: Integers, lengths: Integers, text: bytes) -> bool:
+        """A few fields are tried first, since most columns vary."""
+        fields, trials = _windows(self.bytes, len(text)), (starts[:8], starts) if text else ()
+        return bool((lengths == len(text)).all()) and all(
+            fields[some].tobytes() == text * len(some) for some in trials
+        )
 
     def slices(self, starts: Integers, ends: Integers) -> list[bytes]:
         data = self.data
