@@ -2,6 +2,8 @@
 
 import io
 import re
+import subprocess
+import sys
 import zipfile
 import zlib
 from collections.abc import Iterator
@@ -23,6 +25,16 @@ _ZIP, _XLS = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
 _DAMAGED_ZIP = (zipfile.BadZipFile, zlib.error, EOFError, OSError, RuntimeError, ValueError)
 _COLUMN_PAST_Z = re.compile(rb' r="([A-Z]{2,6})\d')
 _ROW = re.compile(rb' r="[A-Z]*(\d{1,10})"')
+_TRIAL_BYTES, _TRIAL_RATIO = 500_000_000, 200
+_TRIAL = """
+import contextlib, io, sys, python_calamine
+with contextlib.suppress(ImportError, ValueError):  # Windows and macOS have no such limits
+    import resource
+    resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
+    resource.setrlimit(resource.RLIMIT_AS, (int(sys.argv[1]),) * 2)
+with contextlib.suppress(BaseException):  # the caller meets any other fault, and words it
+    python_calamine.CalamineWorkbook.from_filelike(io.BytesIO(sys.stdin.buffer.read()))
+"""
 
 
 def is_one(data: bytes) -> bool:
@@ -64,8 +76,11 @@ def _opened(name: str, data: bytes) -> Iterator["CalamineWorkbook"]:
     from python_calamine import CalamineError, CalamineWorkbook
 
     try:
-        if data.startswith(_ZIP):
-            _check_size(name, zipfile.ZipFile(io.BytesIO(data)))
+        archive = zipfile.ZipFile(io.BytesIO(data)) if data.startswith(_ZIP) else None
+        if archive:
+            _check_size(name, archive)
+        if not archive or "content.xml" in archive.namelist():
+            _try_elsewhere(name, data)
         yield CalamineWorkbook.from_filelike(io.BytesIO(data))
     except InputError:
         raise
@@ -78,6 +93,17 @@ def _opened(name: str, data: bytes) -> Iterator["CalamineWorkbook"]:
             f"{name} cannot be read as a workbook: it is damaged, has a password or is another "
             "kind of file. Save it again as .xlsx or CSV."
         ) from None
+
+
+def _try_elsewhere(name: str, data: bytes) -> None:
+    """An .xls or .ods file is loaded whole on opening, and running out of memory ends a process."""
+    allowed = _TRIAL_BYTES + _TRIAL_RATIO * len(data)
+    command = [sys.executable, "-P", "-c", _TRIAL, str(allowed)]
+    if subprocess.run(command, input=data, capture_output=True, check=False).returncode:
+        raise TooLargeError(
+            f"{name} takes over {allowed / 1e6:,.0f} MB of memory to open, the limit for a file of "
+            "its size. Delete stray cells far from the table, or save it as CSV."
+        )
 
 
 def _check_size(name: str, archive: zipfile.ZipFile) -> None:
