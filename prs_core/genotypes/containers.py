@@ -11,12 +11,14 @@ import zlib
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
+from itertools import chain
 from pathlib import Path, PurePosixPath
 from typing import IO, Any
 
 from isal import igzip, isal_zlib
 
 from prs_core.errors import GenotypeError, TooLargeError
+from prs_core.genotypes.endings import LINES_COMPARED
 from prs_core.progress import Progress, silent
 from prs_core.sources import Source, Upload, name_of, open_binary, read_bytes
 
@@ -236,6 +238,8 @@ class Lines:
         self.name = member.name
         self.unterminated = False
         """Once all is read: the last line had no line break, as when a download stops."""
+        self.ending: list[bytes] = []
+        """In that case, the last lines below the header that are not blank."""
         blocks = member.blocks(progress)
         if is_utf16(member.head()):
             blocks = map(str.encode, codecs.iterdecode(blocks, "utf-16", errors="replace"))
@@ -275,9 +279,13 @@ class Lines:
 
     def __iter__(self) -> Iterator[bytes]:
         """The chunks that follow the lines taken."""
-        if self._at < len(self._ahead):
-            yield self._ahead[self._at :]
-        yield from self._chunks
+        above = b""
+        for chunk in filter(None, chain([self._ahead[self._at :]], self._chunks)):
+            if self.unterminated:
+                lines = (above + chunk).split(b"\n")
+                self.ending = list(filter(bytes.strip, lines))[-LINES_COMPARED:]
+            above = chunk
+            yield chunk
 
     def rows(self) -> Iterator[list[bytes]]:
         """The remaining lines that are not blank, split at white space."""

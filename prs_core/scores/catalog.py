@@ -55,7 +55,8 @@ def read_catalog(member: Member) -> Score:
     group = ANCESTRIES[ancestry_code(header.get("reference_ancestry") or "EUR")]
     own = f"allelefrequency_effect_{group.lower().replace(' ', '_')}"
     rows, pairs, types = read_rows(lines, heading, own if "reference_ancestry" in header else "")
-    notes = _check_length(header, len(rows.codes), lines)
+    notes: list[str] = []
+    lacks_rows = _lacks_rows(header, len(rows.codes), lines, notes)
     weights = _log_weights(rows, types or {header.get("weight_type", "NR")}, member.name, notes)
     unusable = _unusable(rows, pairs, header, member.name, notes)
     stepped, steps = _steps(rows, weights, member.name, notes)
@@ -75,7 +76,7 @@ def read_catalog(member: Member) -> Score:
     ):
         notes.append(f"{counted(guessed, 'variant')} will match on the effect allele alone.")
     score = _described(header, member.name, sites, weights, rows.frequencies, notes)
-    return replace(score, stepped=stepped, steps=steps)
+    return replace(score, stepped=stepped, steps=steps, lacks_rows=lacks_rows)
 
 
 def research_score(
@@ -122,14 +123,15 @@ def _is_research(header: Header) -> bool:
     return header.get("research_score", "").lower() == "true"
 
 
-def _check_length(header: Header, rows: int, lines: Lines) -> list[str]:
+def _lacks_rows(header: Header, rows: int, lines: Lines, notes: list[str]) -> bool:
     stated = header.get("variants_number", "")
     if not stated.isdecimal() or len(stated) > 18 or int(stated) == rows:
-        return []
+        return False
     problem = f"{lines.name} has {counted(rows, 'variant')}, but its header says {int(stated):,}."
     if "reference_sd" in header or (lines.unterminated and rows < int(stated)):
         raise ScoreError(f"{problem} It was cut short or changed: get the whole file again.")
-    return [f"{problem} It may be cut short."]
+    notes.append(f"{problem} It may be cut short.")
+    return rows < int(stated)
 
 
 def _log_weights(rows: Rows, types: set[str], name: str, notes: list[str]) -> Floats:

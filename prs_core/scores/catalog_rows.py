@@ -12,6 +12,7 @@ from prs_core.arrays import Flags, Floats, Integers
 from prs_core.errors import ScoreError, TooLargeError
 from prs_core.genotypes.containers import Lines
 from prs_core.genotypes.counts import Matrix, factorised
+from prs_core.genotypes.endings import check_ending
 from prs_core.genotypes.sites import loci_of
 from prs_core.genotypes.text import Grid
 
@@ -162,6 +163,8 @@ def read_rows(
         if chunk.grid.rows:
             types |= {*chunk.coded("weight_type")[1]}
             parts.append(_rows(chunk, pairs, frequency_column))
+    if lines.ending and not lines.ending[-1].startswith(b"#"):
+        check_ending(lines.name, lines.ending, lambda row: row.split(separator.encode()))
     if not parts:
         raise ScoreError(f"{lines.name} has no rows below its headings.")
     columns = (_joined([getattr(part, f.name) for part in parts]) for f in fields(Rows))

@@ -72,6 +72,8 @@ class Score:
 
     The `weights` then only say how much each site matters.
     """
+    lacks_rows: bool = False
+    """Its file has fewer variants than its header says."""
 
     @property
     def label(self) -> str:
@@ -140,6 +142,12 @@ def with_reference(
         raise ScoreError(
             f"{score.label} has its references built in. A mean, SD or odds ratio can be stated "
             "only for a score that is loaded from a file."
+        )
+    if score.lacks_rows:
+        raise ScoreError(
+            f"The file of {score.label} has fewer variants than its header says, so the score's "
+            "mean and SD do not fit it. Get the whole file again or, if variants were left out "
+            "on purpose and the figures are for the rest, correct the header."
         )
     known = score.shown.default
     code = ancestry_code(ancestry) if ancestry else known.ancestry

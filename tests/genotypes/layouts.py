@@ -168,6 +168,11 @@ def bgen(calls):
     return {"a.bgen": written(write)}
 
 
+def bgen_with_sample_file(calls):
+    people = [[0, sample, 0] for sample in calls.samples]
+    return bgen(calls) | {"a.sample": text([["ID_1", "ID_2", "missing"], [0, 0, 0], *people], " ")}
+
+
 def final_report(calls):
     headings = ["Sample ID", "SNP Name", "Chr", "Position", "Allele1 - Plus", "Allele2 - Plus"]
     rows = [
@@ -208,6 +213,7 @@ WRITERS = {
     "pgen": pgen,
     "pgen-zst": pgen_with_packed_pvar,
     "bgen": bgen,
+    "bgen-sample": bgen_with_sample_file,
     "dosages": lambda calls: {"a.csv": dosage_table_bytes(calls)},
     "final-report": final_report,
     "23andme": lambda calls: {

@@ -68,5 +68,5 @@ def test_panel_markers_outside_a_cut_down_genome_are_not_taken_as_reference():
 
 def test_a_last_line_with_an_endless_number_for_its_chromosome_gets_our_own_error():
     data = (EXAMPLES / "example-d-array.txt").read_bytes() + b"rs1\t" + b"9" * 5000 + b"\t5\tAA"
-    with pytest.raises(GenotypeError, match="last line stops short"):
+    with pytest.raises(GenotypeError, match="middle of its last line"):
         score_genotypes(Upload("a.txt", data))

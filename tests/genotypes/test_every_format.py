@@ -1,5 +1,6 @@
 """Any genotypes, in any format and row order, give the sum that the definition gives."""
 
+from contextlib import suppress
 from dataclasses import replace
 from unittest import mock
 
@@ -18,9 +19,13 @@ from prs_core.scores.builtin import built_in
 from prs_core.scores.scoring import score_genotypes
 from prs_core.simulation.genotype_files import array_bytes, vcf_bytes
 from prs_core.simulation.genotypes import simulate_genotypes
-from tests.genotypes.layouts import NEEDS, WRITERS, bed, uploads
+from tests.genotypes.layouts import NEEDS, WRITERS, bed, uploads, vcf_with
 
 CALLS = simulate_genotypes(["007", "7", "NA"], seed=1, panel=False)
+FEW_SITES = simulate_genotypes([f"HG{n:05}" for n in range(11)], seed=1, panel=False).variants(
+    slice(12, None, 10)
+)
+ARRAYS = ("23andme", "ancestrydna", "myheritage")
 
 
 @pytest.fixture(params=WRITERS, scope="module")
@@ -83,15 +88,60 @@ def test_paths_give_what_uploads_give_in_small_pieces(layout, tmp_path, monkeypa
     np.testing.assert_allclose(scored.columns()["raw_score"], naive_raw_scores(calls), atol=1e-9)
 
 
+def outcome(files):
+    scored = score_genotypes(uploads(files), ancestry="EUR").columns()
+    return [scored[column].tolist() for column in ("sample_id", "variants_missing", "raw_score")]
+
+
 def test_a_file_cut_short_never_passes_for_whole(layout):
-    """Only text that is cut exactly between two lines can be read, and then it says so."""
-    files = WRITERS[layout](CALLS)
-    name, data = next(iter(files.items()))
-    for cut in np.random.default_rng(3).integers(1, len(data) * 0.7, 12):
-        between_lines = data[cut - 1] in b"\r\n" or data[cut] in b"\r\n"
-        if not (between_lines and data.isascii()):
-            with pytest.raises(InputError):
-                raw_scores(files | {name: data[:cut]})
+    """Text that nothing else counts can be cut unseen between lines, but in no line's values."""
+    files = dict(list(WRITERS[layout](FEW_SITES).items())[: 1 if layout in ARRAYS else None])
+    whole, random = outcome(files), np.random.default_rng(3)
+    for name, data in files.items():
+        if data.isascii():
+            assert outcome(files | {name: data.rstrip(b"\r\n")}) == whole
+        is_uncounted = name.endswith((".vcf", ".csv", ".txt", ".ped", ".raw"))
+        lines = np.cumsum([0, *map(len, data.splitlines(keepends=True))])
+        last_bytes = range(len(data) - 14, len(data))
+        for cut in {0, *lines[:-1][-3:], *random.integers(1, len(data), 12), *last_bytes}:
+            with suppress(InputError):
+                found, expected = outcome(files | {name: data[:cut]}), whole
+                if is_uncounted:
+                    ended = data[: lines[lines.searchsorted(cut)]]
+                    expected = outcome(files | {name: ended})
+                assert found == expected, (name, cut)
+
+
+@pytest.mark.parametrize(("layout", "name"), [("bed", "a.bim"), ("pgen", "a.pvar")])
+def test_an_allele_cut_down_to_the_other_is_refused(layout, name):
+    pytest.importorskip(NEEDS.get(layout, "numpy"))
+    ref, alt = CALLS.ref.copy(), CALLS.alt.copy()
+    ref[-1], alt[-1] = ("CT", "C") if layout == "bed" else ("C", "CT")
+    files = WRITERS[layout](replace(CALLS, ref=ref, alt=alt))
+    with pytest.raises(GenotypeError, match=f"{name} seems cut short"):
+        raw_scores(files | {name: files[name][:-2]})
+
+
+def test_a_dosage_that_lost_a_decimal_is_refused():
+    data = vcf_with(b"DS", [b"0.012", b"0.985", b"1.950", b"."])(CALLS)["a.vcf"]
+    assert raw_scores({"a.vcf": data[:-1]}) == pytest.approx(raw_scores({"a.vcf": data}))
+    with pytest.raises(GenotypeError, match="seems cut short"):
+        raw_scores({"a.vcf": data[:-2]})
+
+
+def test_a_fam_that_lost_a_line_does_not_shift_the_ids():
+    """Two people take as many bytes of a .bed as three."""
+    files = bed(CALLS)
+    with pytest.raises(GenotypeError, match="more people than the 2 in"):
+        raw_scores(files | {"a.fam": files["a.fam"].partition(b"\n")[2]})
+
+
+def test_a_final_report_that_stops_before_its_stated_markers():
+    (data,) = WRITERS["final-report"](simulate_genotypes(["A"], seed=1, panel=False)).values()
+    data = data.replace(b"[Data]", b"Num SNPs,314\n[Data]")
+    assert len(raw_scores({"a.csv": data})) == 1
+    with pytest.raises(GenotypeError, match="seems cut short"):
+        raw_scores({"a.csv": data[:-1]})
 
 
 def test_bgzip_cut_between_blocks_is_refused():

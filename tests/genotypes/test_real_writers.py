@@ -14,7 +14,7 @@ from prs_core.errors import GenotypeError, WholeGenomeQuestionError
 from prs_core.scores.scoring import score_genotypes
 from prs_core.simulation.genotype_files import vcf_bytes
 from prs_core.simulation.genotypes import simulate_genotypes
-from tests.genotypes.layouts import NEEDS, WRITERS, bcf_of, bed, ped, uploads, zipped
+from tests.genotypes.layouts import NEEDS, WRITERS, bcf_of, bed, ped, text, uploads, zipped
 
 CALLS = simulate_genotypes(["A"], seed=3, panel=False)
 COUNTS = CALLS.counts[:, 0].astype(float)
@@ -81,6 +81,50 @@ def test_a_heading_that_names_only_a_deletions_short_allele():
     person = " ".join(map(str, CALLS.counts[:, 0]))
     data = f"FID IID PAT MAT SEX PHENOTYPE {headings}\n0 A 0 0 2 -9 {person}\n"
     assert_read({"a.raw": data.encode()}, COUNTS)
+
+
+def headed(heading, copies, *, as_raw=False):
+    rows = zip(CALLS.names, CALLS.chrom, CALLS.pos, CALLS.ref, CALLS.alt, strict=True)
+    headings = [heading.format(id=n or p, at=f"{c}:{p}", ref=r, alt=a) for n, c, p, r, a in rows]
+    if as_raw:
+        first = ["FID IID PAT MAT SEX PHENOTYPE", "0 A 0 0 2 -9"]
+        return {"a.raw": text([[first[0], *headings], [first[1], *copies]], " ")}
+    return {"a.csv": text([["IID", *headings], ["A", *copies]], ",")}
+
+
+@pytest.mark.parametrize(
+    "heading",
+    [
+        "{id}_{ref}(/{alt})",
+        "{id}_{alt}_{ref}",
+        "{id}:1234:{alt}:{ref}",
+        "{id}.{ref}",
+        "{id} ({ref})",
+        "GSA-{id}_{ref}",
+        "{at}_{ref}",
+        "{at}:{ref}:{alt}_{ref}",
+    ],
+)
+def test_a_dosage_tables_heading_that_names_the_other_allele(heading):
+    unnamed = [not name.startswith("rs") and "{id}" in heading for name in CALLS.names]
+    assert_read(headed(heading, 2 - COUNTS), without(unnamed))
+
+
+@pytest.mark.parametrize("heading", ["{id}_0", "{id}_{ref}..{alt}.", "{id}_{ref}_dosage"])
+def test_a_heading_that_leaves_the_counted_allele_in_doubt(heading):
+    with pytest.raises(GenotypeError, match="which allele is counted"):
+        score_genotypes(uploads(headed(heading, 2 - COUNTS)))
+
+
+def test_a_raw_id_with_both_alleles_does_not_say_which_one_nobody_has():
+    with pytest.raises(GenotypeError, match="does not name the allele"):
+        score_genotypes(uploads(headed("{at}:{ref}:{alt}_0", COUNTS * 0, as_raw=True)))
+    assert_read(headed("{at}:{ref}:{alt}_0(/{alt})", COUNTS * 0, as_raw=True), np.full(313, 2))
+
+
+def test_a_psam_with_comments_above_its_heading():
+    files = written("pgen", CALLS)
+    assert_read(files | {"a.psam": b"# Release 3\n" + files["a.psam"]}, COUNTS)
 
 
 @pytest.mark.parametrize("layout", ["bed", "ped", "pgen", "bgen", "23andme", "dosages"])

@@ -193,3 +193,20 @@ def test_a_model_gets_filled_dosages_by_the_positions_it_was_trained_on():
     scored = table(score)
     assert scored.raw_score.tolist() == [0, 1, 0, 1]
     assert scored.note.str.contains("Research score").all()
+
+
+@pytest.mark.parametrize("lacking", [2, 6, 7, 8, 9, 10])
+def test_a_scoring_file_cut_in_its_last_row(lacking):
+    """Its frequency is shortened or lost, or its weight too."""
+    rows = [f"rs{n} 1 {n}000 G A 0.{n}25 0.{n}125" for n in range(1, 10)]
+    data = scoring_file(rows, "allelefrequency_effect").data
+    assert load_score(Upload("a", data[:-1])).shown.weights[-1] == 0.925
+    with pytest.raises(ScoreError, match="seems cut short"):
+        load_score(Upload("a", data[:-lacking]))
+
+
+def test_a_whole_scores_reference_is_not_put_on_part_of_its_file():
+    score = load_score(scoring_file(header="#genome_build=GRCh37\n#variants_number=4\n"))
+    assert "It may be cut short" in score.card.notes[0]
+    with pytest.raises(ScoreError, match="fewer variants than its header"):
+        with_reference(score, ancestry="EUR", mean=0, sd=1)

@@ -14,6 +14,7 @@ from prs_core.arrays import Integers
 from prs_core.errors import GenotypeError, InputError
 from prs_core.genotypes.containers import Lines, Member, damaged
 from prs_core.genotypes.counts import Matrix
+from prs_core.genotypes.endings import check_ending, cut_short
 from prs_core.genotypes.formats.plink1 import allele_name
 from prs_core.genotypes.formats.plink2 import ALLELE_BITS
 from prs_core.genotypes.records import GenotypeFile, Records, Spelling, Style, coded_spellings
@@ -87,9 +88,14 @@ def _sample_ids(reader: Any, bgen: Member, sample_file: Member | None) -> list[s
         if not reader.header.has_sample_ids:
             raise GenotypeError(f"{bgen.name} holds no sample ids. Add {bgen.stem}.sample.")
         return list(reader.samples)
-    rows = list(Lines(sample_file).rows())
-    column = int(bool(rows) and [title.upper() for title in rows[0][1:2]] == [b"ID_2"])
-    ids = [row[column].decode(errors="replace") for row in rows[2:] if len(row) > column]
+    lines = Lines(sample_file)
+    headings, _types = lines.take().upper().split(), lines.take()
+    column = int(headings[1:2] == [b"ID_2"])
+    ids = [row[column].decode(errors="replace") for row in lines.rows() if len(row) > column]
+    if lines.ending and len(lines.ending[-1].split()) < len(headings):
+        raise cut_short(lines.name)
+    if column == len(headings) - 1:
+        check_ending(lines.name, lines.ending)
     if len(ids) != reader.header.nsamples:
         raise GenotypeError(
             f"{sample_file.name} lists {len(ids):,} people, but {bgen.name} holds "

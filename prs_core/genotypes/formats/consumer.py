@@ -11,6 +11,7 @@ import numpy as np
 from prs_core.arrays import Integers
 from prs_core.genotypes.containers import Lines, Member, damaged
 from prs_core.genotypes.counts import Matrix
+from prs_core.genotypes.endings import cut_short
 from prs_core.genotypes.formats.letters import (
     ARRAY_ALLELES,
     ARRAY_CODES,
@@ -108,7 +109,7 @@ def read_array(member: Member, wanted: Wanted, progress: Progress) -> GenotypeFi
         np.concatenate(loci), names, (first, second), ARRAY_ALLELES, Style.SINGLE_LETTERS
     )
     if lines.unterminated and not _is_whole(chunk):
-        raise damaged(member.name, "its last line stops short")
+        raise cut_short(member.name)
     return GenotypeFile(
         member.name,
         f"{_vendor(header)} raw data",
@@ -148,7 +149,9 @@ def _is_whole(last_line: bytes) -> bool:
     """An autosomal genotype has two letters."""
     fields = _tabbed(last_line).split()
     on_autosome = len(fields) > 1 and fields[1].isdigit() and float(fields[1]) <= 22
-    return _is_marker(last_line) and (not on_autosome or len(b"".join(fields[3:])) == 2)
+    closed = last_line.rstrip().endswith(b'"') or not last_line.count(b'"') % 2
+    both_letters = not on_autosome or len(b"".join(fields[3:])) == 2
+    return _is_marker(last_line) and closed and both_letters
 
 
 def _markers(chunk: bytes, columns: int, name: str, above: int) -> tuple[Grid, Integers]:

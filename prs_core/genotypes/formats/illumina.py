@@ -9,6 +9,7 @@ from prs_core.arrays import Integers
 from prs_core.errors import GenotypeError
 from prs_core.genotypes.containers import Lines, Member, damaged
 from prs_core.genotypes.counts import Matrix
+from prs_core.genotypes.endings import check_ending, cut_short
 from prs_core.genotypes.formats.letters import (
     ARRAY_ALLELES,
     ARRAY_CODES,
@@ -70,7 +71,8 @@ def read_final_report(member: Member, wanted: Wanted, progress: Progress) -> Gen
         keys = zip(grid.strings(*grid.span(columns.marker, rows)), loci.tolist(), strict=True)
         marker = np.array([markers.setdefault(key, len(markers)) for key in keys], np.int32)
         cells.append((marker, person[codes[rows]].astype(np.int32), letters))
-    _check_whole(header, rows_of, member.name)
+    _check_whole(header, rows_of, lines)
+    check_ending(member.name, lines.ending, lambda line: line.split(bytes([columns.separator])))
     calls = np.zeros((2, len(markers), len(people)), np.uint8)
     for marker_numbers, person_numbers, letters in cells:
         calls[:, marker_numbers, person_numbers] = letters
@@ -115,8 +117,12 @@ def _kept(
     return rows, loci[rows], letters[:, rows]
 
 
-def _check_whole(header: bytes, rows_of: Counter[str], name: str) -> None:
-    """Every sample has a line for every marker, and the header says how many samples there are."""
+def _check_whole(header: bytes, rows_of: Counter[str], lines: Lines) -> None:
+    """Every sample has a line for every marker, and the header says how many there are of each."""
+    name, markers = lines.name, re.search(rb"Num SNPs\W+(\d{1,9})", header)
+    # A report that was filtered to some markers keeps its header, but ends in a line break.
+    if lines.unterminated and markers and int(markers[1]) > max(rows_of.values(), default=0):
+        raise cut_short(name)
     if len(set(rows_of.values())) > 1:
         raise damaged(name, "its samples differ in their number of lines, or two share an id")
     stated = re.search(rb"Num Samples\W+(\d{1,9})", header)

@@ -12,9 +12,10 @@ from prs_core.arrays import Integers
 from prs_core.errors import GenotypeError
 from prs_core.genotypes.containers import Lines, Member, damaged
 from prs_core.genotypes.counts import MISSING, Matrix
+from prs_core.genotypes.endings import check_ending, cut_short
 from prs_core.genotypes.formats.letters import NO_CALL, count_letters
 from prs_core.genotypes.records import UNSEEN, GenotypeFile, Records, Spelling, Style
-from prs_core.genotypes.sites import Wanted
+from prs_core.genotypes.sites import Wanted, chromosome_of
 from prs_core.genotypes.text import Grid, spaced_grid
 from prs_core.progress import Progress
 from prs_core.sources import Source, Upload, name_of, open_binary
@@ -25,6 +26,7 @@ PACKED_BED_LIMIT_MB = 2_000
 _NO_CALLS = (b"-", b"?")
 _PAIRS_AT_ONCE = 1 << 15
 _LONG_ROW_BYTES = 1 << 13
+_ROWS_SAMPLED = 100
 
 
 def looks_like_ped(head: bytes) -> bool:
@@ -47,7 +49,20 @@ def grid_of(chunk: bytes, columns: int, name: str) -> Grid:
 def column_of(lines: Lines, column: int, columns: int) -> list[str]:
     """One column of a table that is split at white space."""
     grids = (grid_of(chunk, columns, lines.name) for chunk in lines)
-    return [text for grid in grids for text in grid.strings(*grid.span(column))]
+    texts = [text for grid in grids for text in grid.strings(*grid.span(column))]
+    if column == columns - 1:
+        check_ending(lines.name, lines.ending)
+    return texts
+
+
+def check_last_variant(lines: Lines, first_allele: int) -> None:
+    """For a list of variants, whose last column may be the second allele: CT cut to C."""
+    check_ending(lines.name, lines.ending)
+    alleles = lines.ending[-1].split()[first_allele:] if lines.ending else []
+    if len(alleles) == 2 and allele_name(alleles[0]):
+        alts = alleles[1].split(b",")
+        if alts[-1] in (b"", alleles[0], *alts[:-1]):
+            raise cut_short(lines.name)
 
 
 def read_fam(fam: Member) -> list[str]:
@@ -63,7 +78,7 @@ def read_fam(fam: Member) -> list[str]:
 def read_bim(bim: Member, wanted: Wanted, progress: Progress) -> tuple[Records, Integers, int]:
     """The wanted variants with alleles (A2, A1), their line numbers from 0, and the total."""
     parts, numbers, total = [], [np.zeros(0, np.int64)], 0
-    for chunk in Lines(bim, progress):
+    for chunk in (lines := Lines(bim, progress)):
         grid = grid_of(chunk, 6, bim.name)
         loci, _ = grid.loci(0, 3)
         rows = np.flatnonzero(wanted.keeps(loci, lambda: grid.strings(*grid.span(1))))  # noqa: B023 (called at once)
@@ -76,6 +91,7 @@ def read_bim(bim: Member, wanted: Wanted, progress: Progress) -> tuple[Records, 
         parts.append(Records.of(loci[rows], names, codes, spellings, total + rows - 1))
         numbers.append(total + rows)
         total += grid.rows
+    check_last_variant(lines, 4)
     return Records.joined(parts), np.concatenate(numbers), total
 
 
@@ -108,6 +124,11 @@ class Bed:
         matrix = counts.view(np.uint8).reshape(len(rows), 4 * packed.shape[1])
         return matrix[:, people.start % 4 :][:, : len(people)]
 
+    def holds_more_people(self, rows: Integers) -> bool:
+        """Whether what should be padding in each row's last byte varies as genotypes do."""
+        padding = self.read(rows, range(self.people, 4 * self.row_bytes)) == 1
+        return bool((padding.any(axis=0) & ~padding.all(axis=0)).any())
+
     def packed(self, rows: Integers, people: range) -> Matrix:
         """The bytes that hold these people, padded with zeros to whole 8-byte words."""
         first, stop = people.start // 4, (people.stop + 3) // 4
@@ -133,7 +154,7 @@ def read_bed(
     bed: Member, bim: Member, fam: Member, wanted: Wanted, progress: Progress
 ) -> GenotypeFile:
     samples = read_fam(fam)
-    records, _, variants = read_bim(bim, wanted, progress)
+    records, numbers, variants = read_bim(bim, wanted, progress)
     source = bed.source
     if bed.is_packed:
         source = Upload(bed.name, bed.content(PACKED_BED_LIMIT_MB, "Unpack it first."))
@@ -144,7 +165,18 @@ def read_bed(
                 f"{bed.name} is not the size that {variants:,} variants and {len(samples):,} "
                 f"people need. It is cut short, or {bim.name} or {fam.name} is of another set."
             )
+    if counts.people % 4 and counts.holds_more_people(numbers[:_ROWS_SAMPLED]):
+        raise GenotypeError(
+            f"{bed.name} holds more people than the {len(samples):,} in {fam.name}, which has "
+            "lost lines or is of another set. To leave people out, use PLINK's --remove."
+        )
     return GenotypeFile(bed.name, "PLINK 1 bed", samples, variants, records, counts)
+
+
+def _only_last_is_out_of_order(loci: Integers) -> bool:
+    """As a position is that has lost digits."""
+    on_last = loci[chromosome_of(loci) == chromosome_of(loci[-1:])]
+    return np.flatnonzero(np.diff(on_last) < 0).tolist() == [len(on_last) - 2]
 
 
 def _read_map(member: Member, wanted: Wanted) -> tuple[Integers, list[str], Integers, int]:
@@ -152,6 +184,8 @@ def _read_map(member: Member, wanted: Wanted) -> tuple[Integers, list[str], Inte
     columns = 3 if len(lines.peek().split()) == 3 else 4
     grid = grid_of(b"".join(lines), columns, member.name)
     loci, _ = grid.loci(0, columns - 1)
+    if lines.unterminated and _only_last_is_out_of_order(loci):
+        raise cut_short(member.name)
     rows = np.flatnonzero(wanted.keeps(loci, lambda: grid.strings(*grid.span(1))))
     return loci[rows], grid.strings(*grid.span(1, rows)), rows, grid.rows
 

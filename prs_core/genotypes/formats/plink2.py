@@ -11,7 +11,13 @@ from prs_core.arrays import Integers
 from prs_core.errors import GenotypeError
 from prs_core.genotypes.containers import Lines, Member, damaged
 from prs_core.genotypes.counts import Matrix, assemble, from_dosages
-from prs_core.genotypes.formats.plink1 import allele_name, column_of, read_bim, read_fam
+from prs_core.genotypes.formats.plink1 import (
+    allele_name,
+    check_last_variant,
+    column_of,
+    read_bim,
+    read_fam,
+)
 from prs_core.genotypes.formats.vcf import stated_build
 from prs_core.genotypes.formats.vcf_calls import passes
 from prs_core.genotypes.records import GenotypeFile, Records, Spelling, Style
@@ -73,11 +79,10 @@ class Pgen:
 
 def _read_psam(psam: Member) -> list[str]:
     lines = Lines(psam)
-    while lines.peek().startswith(b"##"):
-        lines.take()
     if not lines.peek().startswith(b"#"):
         return read_fam(psam)
-    headings = lines.take().lstrip(b"#").split()
+    while lines.peek().startswith(b"#"):
+        headings = lines.take().lstrip(b"#").split()
     if b"IID" not in headings:
         raise damaged(psam.name, "its heading has no IID column")
     return column_of(lines, headings.index(b"IID"), len(headings))
@@ -109,6 +114,7 @@ def _read_pvar(
             (2 + commas.searchsorted(ends) - commas.searchsorted(starts)).astype(np.uint8)
         )
         total += grid.rows
+    check_last_variant(lines, 3)
     return Records.joined(parts), np.concatenate(allele_counts), stated_build(header)
 
 
@@ -146,6 +152,8 @@ def read_pgen(
     has_dosages = mode != 0x02 and not (mode >= 0x10 and control & 0x0F < 4)
     samples = _read_psam(psam)
     records, allele_counts, build = _read_pvar(pvar, style, wanted, progress)
+    if not len(allele_counts):
+        raise damaged(pvar.name, "it lists no variants")
     with pgen.on_disk() as path:
         counts = Pgen(path, pgen.name, len(samples), allele_counts, has_dosages)
         file = GenotypeFile(

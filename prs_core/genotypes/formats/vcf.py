@@ -9,8 +9,9 @@ from prs_core.arrays import Flags, Integers
 from prs_core.errors import GenotypeError
 from prs_core.genotypes.containers import Lines, Member, damaged
 from prs_core.genotypes.counts import Matrix, Store, called, run_starts
+from prs_core.genotypes.endings import cut_short, stops_short
 from prs_core.genotypes.formats.plink1 import allele_name
-from prs_core.genotypes.formats.vcf_calls import FIXED_COLUMNS, decode_calls, passes
+from prs_core.genotypes.formats.vcf_calls import FIXED_COLUMNS, GP_SUMS_WITHIN, decode_calls, passes
 from prs_core.genotypes.formats.vcf_substitutions import REACH, as_snvs, joins_snvs
 from prs_core.genotypes.records import (
     UNSEEN,
@@ -51,7 +52,7 @@ def read_vcf(member: Member, wanted: Wanted, progress: Progress) -> GenotypeFile
         raise damaged(member.name, "it has no tab-separated #CHROM line below its header")
     kept = KeptLines(member.name, header, headings[FIXED_COLUMNS:], wanted)
     expects_blocks = any("NON_REF" in line or "GVCFBlock" in line for line in header)
-    variants, chunk, joined = 0, b"", False
+    variants, joined = 0, False
     for chunk in lines:
         # Searching every chunk of an ordinary VCF for blocks would cost a fifth of the time.
         expects_blocks = expects_blocks or (not variants and b"END=" in chunk)
@@ -71,8 +72,8 @@ def read_vcf(member: Member, wanted: Wanted, progress: Progress) -> GenotypeFile
             near = np.flatnonzero(wanted.within(loci, loci + REACH))
             kept.add(*as_snvs(text.slices(starts[near], ends[near]), loci[near], wanted))
         variants += len(starts)
-    if lines.unterminated:
-        _check_last_call(chunk, member.name)
+    if lines.ending:
+        _check_last_call(lines.ending, len(headings), member.name)
     return replace(kept.file("VCF", variants), unterminated=lines.unterminated)
 
 
@@ -119,12 +120,32 @@ def _last_loci(text: Text, starts: Integers, loci: Integers) -> Integers:
     return last
 
 
-def _check_last_call(chunk: bytes, name: str) -> None:
+def _check_last_call(ending: list[bytes], columns: int, name: str) -> None:
     """With no line break after it, the last call must show by its shape that it is whole."""
-    fields = chunk.split(b"\t")
-    keys, values = fields[FIXED_COLUMNS - 1].split(b":"), fields[-1].strip().split(b":")
+    rows = [line.split(b"\t")[:columns] for line in ending]
+    last = rows[-1]
+    keys, values = last[FIXED_COLUMNS - 1].split(b":"), last[-1].strip().split(b":")
     if len(values) < len(keys) or not values[-1] or (keys == [b"GT"] and len(values[0]) < 3):
-        raise damaged(name, "its last line stops short")
+        raise cut_short(name)
+    if keys[-1] == b"GT" or values[-1] == b".":
+        return
+    alike = (row for row in rows if row[8:9] == last[8:9] and b"," not in row[4] + last[4])
+    cells = (cell.split(b":") for row in alike for cell in row[FIXED_COLUMNS:])
+    others = [c[-1].split(b",") for c in cells if len(c) == len(keys) and c[-1] != b"."][:-1]
+    numbers = values[-1].split(b",")
+    if (
+        len(numbers) < min(map(len, others), default=0)
+        or stops_short(numbers[-1], (other[-1] for other in others))
+        or (keys[-1] == b"GP" and not _sum_to_one(numbers) and any(map(_sum_to_one, others)))
+    ):
+        raise cut_short(name)
+
+
+def _sum_to_one(chances: list[bytes]) -> bool:
+    try:
+        return abs(sum(map(float, chances)) - 1) <= GP_SUMS_WITHIN
+    except ValueError:
+        return False
 
 
 def _spelling(ref_and_alts: bytes, provisional: bool) -> Spelling:

@@ -13,6 +13,7 @@ from prs_core.genotypes.text import LINE_FEED, Grid
 
 FIXED_COLUMNS = 9
 BLOCK_MIN_QUALITY, BLOCK_MIN_DEPTH = 20, 10
+GP_SUMS_WITHIN = 0.03
 _ACCEPTED_FILTERS = {b"PASS", b".", b"", b"RefCall", b"GENOTYPED"}
 _MOST_ALLELES_FOR_GP = 20
 """GP has a number for each pair of alleles. With more, GT is used."""
@@ -177,6 +178,6 @@ def _from_probabilities(cells: _Cells, alleles: int) -> list[Floats]:
     pairs = [(a, b) for b in range(alleles) for a in range(b + 1)]
     chances = np.array(cells.numbers(b"GP", len(pairs)))
     # Some callers write GP on the Phred scale, or zeros for a no-call: then GT is used.
-    chances[:, ~(np.abs(chances.sum(axis=0) - 1) <= 0.03)] = np.nan
+    chances[:, ~(np.abs(chances.sum(axis=0) - 1) <= GP_SUMS_WITHIN)] = np.nan
     copies = np.array([[pair.count(allele) for pair in pairs] for allele in range(alleles)])
     return list(np.minimum(np.tensordot(copies, chances, axes=1), 2))

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -9,6 +10,7 @@ from prs_core.arrays import Integers
 from prs_core.errors import GenotypeError
 from prs_core.genotypes.containers import Lines, Member, damaged
 from prs_core.genotypes.counts import Matrix, Store, called, from_dosages
+from prs_core.genotypes.endings import LINES_COMPARED, check_ending
 from prs_core.genotypes.formats.plink1 import ID_COLUMNS, allele_name, grid_of
 from prs_core.genotypes.records import (
     EFFECT,
@@ -21,7 +23,10 @@ from prs_core.genotypes.records import (
 )
 from prs_core.genotypes.sites import Wanted, chromosome_number, loci_of
 from prs_core.progress import Progress
-from prs_core.sources import Upload
+from prs_core.sources import Upload, decode
+
+if TYPE_CHECKING:
+    from prs_core.tables.sheets import Sheet
 
 _PLACED = re.compile(
     r"(?P<chrom>(?:chr)?\w{1,2})[_:\s-](?P<pos>\d{1,9})"
@@ -29,6 +34,18 @@ _PLACED = re.compile(
     re.IGNORECASE,
 )
 _WITH_ALLELE = re.compile(r"(?P<id>.+)_(?P<counted>[^_(]+)(?:\(/(?P<other>[^)]+)\))?")
+_AS_PLINK_HEADS = re.compile(
+    r"(?P<id>.{0,20}rs\d+|\w{1,5}[_:]\d+(?:[_:][ACGT]+[_:][ACGT]+)?)"
+    r"_(?P<counted>[ACGTDI]+|0)(?:\(/(?P<other>[^)]+)\))?",
+    re.IGNORECASE,
+)
+_LAST_ALLELE = re.compile(
+    r"(?P<id>.{0,20}rs\d+(?:[_:.]\d+)*)[_:.\s(-]{1,2}"
+    r"(?:(?P<other>[ACGTDI]+)[_:.\s/>-])?(?P<counted>[ACGTDI]+)\)?",
+    re.IGNORECASE,
+)
+_STRAY_ALLELE = re.compile(r"rs\d+(?:[\W_].{0,40})?[\W_][ACGT]+(?:[\W_]|$)", re.IGNORECASE)
+"""In a heading of no known form, so that the column may count either allele."""
 _VARIANT_HEADING = re.compile(rb"rs\d+|\d[_: ]\d{4,9}[_: ]?", re.IGNORECASE)
 _UNNAMED_SHARE = 0.05
 _NO_CALL = (-1, -9, 9, -99, 99, -999, 999)
@@ -50,21 +67,28 @@ def looks_like_dosage_table(head: bytes) -> bool:
 def _column(heading: str, *, names_allele: bool) -> tuple[str, int, Spelling]:
     """A heading's id, locus and alleles. The column counts the second allele."""
     name, counted, other = heading, None, UNSEEN
-    found = _WITH_ALLELE.fullmatch(heading)
-    if found and (names_allele or re.fullmatch(r"rs\d+_[ACGT]+", heading, re.IGNORECASE)):
+    if found := _WITH_ALLELE.fullmatch(heading) if names_allele else _alleles_in(heading):
         name, counted = found["id"], allele_name(found["counted"].encode())
         other = allele_name((found["other"] or "0").encode())
     placed = _PLACED.fullmatch(name)
     locus = int(loci_of(chromosome_number(placed["chrom"]), int(placed["pos"]))) if placed else 0
-    if not (placed and placed["ref"]):
-        return (
-            name,
-            locus,
-            Spelling(Style.AS_HEADED, (other, EFFECT if counted is None else counted)),
-        )
-    pair = (placed["ref"].upper(), placed["alt"].upper())
-    # In a .raw file the id stays as it was, whichever of its alleles is counted.
-    return name, locus, Spelling(Style.ANY_ORDER, pair[::-1] if counted == pair[0] else pair)
+    if placed and placed["ref"]:
+        # In a .raw file the id stays as it was, whichever of its alleles is counted.
+        ref, alt = placed["ref"].upper(), placed["alt"].upper()
+        for pair in ((ref, alt), (alt, ref)):
+            fits = other in (UNSEEN, pair[0]) and counted in (UNSEEN, pair[1])
+            if counted is None or (fits and (other or counted)):
+                return name, locus, Spelling(Style.ANY_ORDER, pair)
+    if counted is None:
+        counted = UNSEEN if _STRAY_ALLELE.search(heading) else EFFECT
+    return name, locus, Spelling(Style.AS_HEADED, (other, counted))
+
+
+def _alleles_in(heading: str) -> re.Match[str] | None:
+    """For a dosage table's heading, unless it is just a position and two alleles."""
+    if _PLACED.fullmatch(heading):
+        return None
+    return _AS_PLINK_HEADS.fullmatch(heading) or _LAST_ALLELE.fullmatch(heading)
 
 
 def _wanted_columns(
@@ -86,14 +110,18 @@ def _stored(counts: Matrix) -> Store:
     return store
 
 
-def _check_alleles_named(records: Records, counts: Matrix, name: str) -> None:
+def _lacks_alleles(records: Records, counts: Matrix) -> bool:
     """PLINK heads a homozygous column `rs1_0`, so only heterozygous sites would count."""
     unnamed = np.array([not any(s.alleles) for s in records.spellings], dtype=bool)[records.codes]
-    if called(counts[unnamed]).any(axis=1).sum() > _UNNAMED_SHARE * len(records):
-        raise GenotypeError(
-            f"{name} does not name the allele at sites where everyone in it is homozygous. Give "
-            "the .bed, .bim and .fam, or export it with `--recode A include-alt`."
-        )
+    return bool(called(counts[unnamed]).any(axis=1).sum() > _UNNAMED_SHARE * len(records))
+
+
+def _check_last_row(name: str, data: bytes, sheet: "Sheet") -> None:
+    """A row that was cut short would pass for a note below the table."""
+    if sheet.separator and not data.rstrip(b"\0").endswith((b"\n", b"\r")):
+        lines = decode(data).encode().splitlines()[sheet.cells.index[0] - 1 :][-LINES_COMPARED:]
+        rows = list(filter(bytes.strip, lines))
+        check_ending(name, rows, lambda row: row.split(sheet.separator.encode()), alike_from=1)
 
 
 def read_raw(member: Member, wanted: Wanted, progress: Progress) -> GenotypeFile:
@@ -112,7 +140,12 @@ def read_raw(member: Member, wanted: Wanted, progress: Progress) -> GenotypeFile
             raise damaged(member.name, "a count is neither a number nor NA") from None
         counts.append(from_dosages(values).reshape(starts.shape).T)
     whole = np.concatenate(counts, axis=1)
-    _check_alleles_named(records, whole, member.name)
+    check_ending(member.name, lines.ending, alike_from=ID_COLUMNS)
+    if _lacks_alleles(records, whole):
+        raise GenotypeError(
+            f"{member.name} does not name the allele at sites where everyone in it is homozygous. "
+            "Give the .bed, .bim and .fam, or export it with `--recode A include-alt`."
+        )
     store, variants = _stored(whole), len(headings) - ID_COLUMNS
     return GenotypeFile(member.name, "PLINK 1 raw", samples, variants, records, store)
 
@@ -126,7 +159,9 @@ def read_dosage_table(member: Member, wanted: Wanted, progress: Progress) -> Gen
     from prs_core.tables.sheets import LIMIT_MB
 
     sample = Text("sample_id", "Sample id", spellings=("id", "IID", "sample"))
-    sheet = read_sheet(Upload(member.name, member.content(LIMIT_MB)), [sample])
+    data = member.content(LIMIT_MB)
+    sheet = read_sheet(Upload(member.name, data), [sample])
+    _check_last_row(member.name, data, sheet)
     headings = list(sheet.cells.columns)
     id_names = map(simplify, (sample.name, *sample.spellings))
     ids = next((h for name in id_names for h in headings if simplify(h) == name), None)
@@ -158,6 +193,11 @@ def read_dosage_table(member: Member, wanted: Wanted, progress: Progress) -> Gen
                 "number from 0 to 2. Give the count of the effect allele, or leave the cell empty."
             )
         counts[start : start + step] = dosages.reshape(-1, len(samples))
+    if _lacks_alleles(records, counts):
+        raise GenotypeError(
+            f"{member.name} has headings that do not show which allele is counted. Head each "
+            "column like rs707475_A or 1_7917076_G_A, with the counted allele last."
+        )
     return GenotypeFile(
         member.name, "Dosage table", samples, len(headings), records, _stored(counts)
     )
