@@ -79,8 +79,8 @@ def edit(review: FamilyReview) -> None:
         family_drawing.show(pedigree, who, family_edits.select)
         if review.count_unknown:
             st.caption(
-                "Click a relative to enter an age or a cancer. Until her mother, a sister or a "
-                "daughter has one, her close family history counts as unknown."
+                "Click a relative to enter an age or a cancer. Until her mother has one, her "
+                "close family history counts as unknown."
             )
     with both.container(key="family-panel", width=_PANEL_WIDTH):
         person, ages = st.tabs(

@@ -20,10 +20,10 @@ from prs_core.pedigree.carriers import genotype_probabilities
 from prs_core.pedigree.checks import problems
 from prs_core.pedigree.columns import NEGATIVE, NO_COUNSELEE, POSITIVE, SOMETIME, Families
 from prs_core.pedigree.evidence import FamilyEvidence
-from prs_core.pedigree.family import GENES, MODELLED_GENES
+from prs_core.pedigree.family import GENES, MODELLED_GENES, Pedigree
 from prs_core.pedigree.formats import patient_answers
 from prs_core.pedigree.peeling import MAX_LOOPS
-from prs_core.pedigree.penetrance import GENOTYPES
+from prs_core.pedigree.penetrance import GENOTYPES, RACES
 
 HER_EVENTS = {"breast_cancer": "breast_age", "mastectomy": "mastectomy_age"}
 """The fields of her history that her pedigree holds too."""
@@ -40,6 +40,8 @@ class Joined:
     """People × `GENOTYPES`; NaN in a family that cannot be used."""
     problem: Texts
     """Per family, why it cannot be used."""
+    affected: Floats
+    """Per family, the first-degree relatives with breast cancer that it shows; NaN if unknown."""
 
 
 def with_families(women: Women, families: Families) -> Women:
@@ -78,11 +80,24 @@ def join(women: Women, families: Families) -> Joined:
         )
     tangled = (problem == "") & np.isnan(genotype[families.counselee, 0])
     problem[tangled] = f"it has more than {MAX_LOOPS} loops of related partners, the limit"
-    her_answers |= _relatives(women, families, marked, problem == "", alert)
+    drawn = np.where(marked, findings.affected_first_degree(families), np.nan)
+    her_answers |= _relatives(women, families, drawn, problem == "", alert)
 
     women = women.with_answers(her_answers)
     evidence = _evidence(families, genotype, problem, alert, marked)
-    return Joined(replace(women, families=evidence), families, genotype, problem)
+    return Joined(replace(women, families=evidence), families, genotype, problem, drawn)
+
+
+def with_every_race(woman: Women, pedigree: Pedigree) -> Women:
+    """One joined woman, ready for the question of what her unknown race could change.
+
+    Race sets the noncarriers' rates for her whole family, and so her chance of being a carrier.
+    """
+    if not (woman.unknown("race") & woman.families.present)[0]:
+        return woman
+    copies = Families.of({"": pedigree}).take(np.zeros(len(RACES), dtype=int))
+    by_race = genotype_probabilities(copies, np.arange(len(RACES)))[copies.counselee]
+    return replace(woman, families=replace(woman.families, by_race=by_race[None]))
 
 
 def variant_genes(answer: str) -> list[str]:
@@ -114,6 +129,7 @@ def _evidence(
         alert=genes,
         note=findings.limits(families, related),
         overlooked=findings.overlooked(families, related),
+        by_race=np.empty((len(families), 0, len(GENOTYPES))),
     )
 
 
@@ -194,12 +210,11 @@ def _share_variants(
 
 
 def _relatives(
-    women: Women, families: Families, marked: Flags, usable: Flags, alert: Texts
+    women: Women, families: Families, drawn: Floats, usable: Flags, alert: Texts
 ) -> dict[str, Floats]:
     stated = women.number("first_degree_relatives")
-    drawn = np.where(marked, findings.affected_first_degree(families), np.nan)
     # A woman of whom the pedigree says nothing may be the one whom her history counts.
-    trusted = usable & marked & findings.first_degree_described(families)
+    trusted = usable & ~np.isnan(drawn) & findings.first_degree_described(families)
     more = usable & (stated > np.nan_to_num(drawn))
     findings.add_sentence(
         alert,

@@ -25,6 +25,9 @@ NOT_ORDERS = (
     "number are listed; each guideline has other criteria too."
 )
 
+MEDICATION_FROM = 35
+"""The age from which the rules for medication hold, also those that state none."""
+
 _LIFETIME_END = 85
 # For each measure: how a rule words it, and for BRCAPRO's the ages that it spans (None: now).
 _MEASURES: dict[str, tuple[str, tuple[int | None, int] | None]] = {
@@ -189,8 +192,9 @@ def _moot(rule: GuidelineRule, woman: Women) -> str:
     """Why the rule is not about her at all."""
     if woman.unknown("age")[0]:
         return "Needs her age."
-    if rule.age_min and woman.age[0] < rule.age_min:
-        return f"Applies from age {rule.age_min:g}."
+    youngest = rule.age_min or MEDICATION_FROM * (rule.decision == "medication")
+    if woman.age[0] < youngest:
+        return f"Applies from age {youngest:g}."
     if rule.decision == "medication" and (reason := past_prevention(woman)):
         return reason
     if rule.after_menopause and not woman.past_menopause[0]:

@@ -41,8 +41,8 @@ def not_a_candidate(assessment: PatientAssessment, result: ModelResult | None) -
         return "The trials' overall effects cannot be taken to hold for a known carrier."
     if result is None:
         return "No model gives her a 5-year risk to apply the trials' effects to."
-    if woman.age[0] < 35:
-        return "These drugs are considered from age 35."
+    if woman.age[0] < guidelines.MEDICATION_FROM:
+        return f"These drugs are considered from age {guidelines.MEDICATION_FROM}."
     found = guidelines.findings(assessment, "US")
     statuses = {finding.status for finding in found if finding.rule.decision == "medication"}
     if guidelines.Status.MET in statuses:

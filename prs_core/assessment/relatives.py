@@ -55,6 +55,8 @@ class FamilyReview:
     """The rule that the family breaks, and who breaks it; empty if it is possible."""
     fewer_relatives: bool
     """Whether it shows fewer affected first-degree relatives than her history counts."""
+    count_is_its_own: bool
+    """Whether the models take that count from it, and not from her history."""
     count_unknown: bool
     """Whether neither it nor her history says how many first-degree relatives are affected."""
     reason: str
@@ -108,6 +110,7 @@ def joined_review(woman: Women, pedigree: Pedigree) -> tuple[Women, FamilyReview
     """The woman with her family's evidence, and the review, from one pass over the pedigree."""
     joined = join(woman, Families.of({"": pedigree}))
     stated = woman.number("first_degree_relatives")[0]
+    drawn = joined.affected[0]
     woman, evidence = joined.women, joined.women.families
     completed = joined.families.pedigree(0)
     relatives = []
@@ -126,7 +129,8 @@ def joined_review(woman: Women, pedigree: Pedigree) -> tuple[Women, FamilyReview
     return woman, FamilyReview(
         pedigree=completed,
         problem=joined.problem[0] or next(wrong_age, ""),
-        fewer_relatives=bool(stated > woman.number("first_degree_relatives")[0]),
+        fewer_relatives=bool(stated > drawn) and not joined.problem[0],
+        count_is_its_own=bool(drawn == woman.number("first_degree_relatives")[0]),
         count_unknown=bool(woman.unknown("first_degree_relatives")[0]),
         reason=evidence.reason[0],
         alert=evidence.alert[0],

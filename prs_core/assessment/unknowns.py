@@ -37,8 +37,11 @@ def open_questions(model: RiskModel, woman: Women) -> tuple[tuple[Question, ...]
     groups = [[name for name in group if name in varied] for group in _INTERACTING]
     groups += [[name] for name in names if name in varied.difference(*_INTERACTING)]
     races = _combinations(["race"] if "race" in names else [])
+    # A group may also stay unknown: at 35, every age at menopause is a contradiction.
     by_race: list[list[Changes]] = [
-        [{**race, **each} for each in _combinations(group)] for race in races for group in groups
+        [{**race, **each} for each in ({}, *_combinations(group))]
+        for race in races
+        for group in groups
     ]
 
     tried = _risks(model, woman, [[{}], *alone, *by_race])

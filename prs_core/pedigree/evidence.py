@@ -38,6 +38,9 @@ class FamilyEvidence:
     overlooked: Texts
     """What the pedigree holds that a model which only counts her affected mother, sisters and
     daughters cannot see. To be shown with the numbers of such models."""
+    by_race: Floats
+    """Women × `penetrance.RACES` × 4: `genotype` under each race's rates. It has no races, except
+    for one patient whose race is an open question."""
 
     @classmethod
     def absent(cls, count: int) -> "FamilyEvidence":
@@ -46,7 +49,10 @@ class FamilyEvidence:
         alert, note, overlooked = np.full((3, count), "", dtype=object)
         reason = np.full(count, NO_FAMILY, dtype=object)
         genotype = np.full((count, 4), np.nan)
-        return cls(reason, genotype, man, ovarian_cancer, oophorectomy, alert, note, overlooked)
+        by_race = np.empty((count, 0, 4))
+        return cls(
+            reason, genotype, man, ovarian_cancer, oophorectomy, alert, note, overlooked, by_race
+        )
 
     @property
     def present(self) -> Flags:

@@ -165,8 +165,8 @@ def inputs(results: VisitResults) -> list[tuple[str, str]]:
             text = "Past menopause, age unknown" if woman.past_menopause[0] else text
         elif field.name == "biopsy_result" and history.get("biopsies") == 0:
             text = "No biopsy"
-        elif field.name == "first_degree_relatives" and woman.families.present[0]:
-            text += " (from the pedigree)" * (field.name in history)
+        elif field.name == "first_degree_relatives" and results.family and field.name in history:
+            text += " (from the pedigree)" if results.family.count_is_its_own else " (as stated)"
         rows.append((field.label, text))
     return rows
 

@@ -7,7 +7,7 @@ import numpy as np
 
 from prs_core.assessment import guidelines
 from prs_core.assessment.concordance import checked_threshold
-from prs_core.assessment.family import variant_genes
+from prs_core.assessment.family import variant_genes, with_every_race
 from prs_core.assessment.patient import PatientAssessment, assess_patient
 from prs_core.assessment.relatives import FamilyReview, joined_review
 from prs_core.assessment.results import ModelResult
@@ -124,6 +124,7 @@ def assess_visit(visit: Visit) -> VisitResults:
         raise VisitError("Correct her history first. " + " ".join(p.text for p in woman.problems))
     if visit.pedigree:
         woman, family = joined_review(woman, visit.pedigree)
+        woman = with_every_race(woman, family.pedigree)
     if woman.unknown("age")[0]:
         raise VisitError("Her age is needed before any risk can be given.")
     return VisitResults(visit, assess_patient(woman), family)

@@ -196,3 +196,18 @@ def test_medication_is_worked_out_only_where_it_applies():
         assert reason in medication.not_a_candidate(
             assessment, next(iter(assessment.numbered), None)
         )
+
+
+@pytest.mark.parametrize(("age", "first_birth_age"), [(20, 20), (25, 25), (36, 33), (45, 33)])
+def test_a_young_womans_open_span_holds_her_answers_taken_together(age, first_birth_age):
+    raised = {"first_degree_relatives": 1, "biopsies": 1, "alcohol_g_per_day": 60, "births": 1}
+    raised |= {"first_birth_age": first_birth_age}
+    answered = assessed(age=age, **raised).results["icare_lit"].risks["5y"].value
+    unknown = assessed(age=age, menopause_age=None, **dict.fromkeys(raised)).results["icare_lit"]
+    assert unknown.open_span.high >= answered * (1 - 1e-9)
+
+
+def test_no_rule_for_medication_is_met_under_35():
+    lcis = {"biopsies": 1, "biopsy_result": "lcis", "menopause_age": 30}
+    assert Status.MET not in statuses(assessed(age=34, **lcis)).values()
+    assert statuses(assessed(age=35, **lcis))["asco_benefit_5y"] is Status.MET

@@ -16,6 +16,8 @@ from prs_core.pedigree import editing
 from prs_core.pedigree.columns import Families
 from prs_core.pedigree.family import GeneTest, Pedigree, Person
 from prs_core.simulation.families import simulate_families
+from prs_core.visit import Visit
+from prs_core.visit.results import assess_visit
 from tests.pedigree.builders import POSITIVE_BRCA1, family, pedigrees
 
 HISTORY = {"age": 45, "race": "white", "density": "b"}
@@ -290,3 +292,15 @@ def test_whom_to_test():
     assert (
         review(patient={"ovarian_age": 44}).ovarian_note == "Does not apply after ovarian cancer."
     )
+
+
+def test_the_span_of_an_unknown_race_is_that_of_assessing_each_race():
+    pedigree = family({"sisters": 1}, mother=AFFECTED, sister=AFFECTED)
+
+    def result(**race):
+        visit = Visit(history={"age": 45} | race, pedigree=pedigree)
+        return assess_visit(visit).assessment.results["brcapro"]
+
+    races = ("white", "black", "hispanic", "asian", "native_american", "other")
+    risks, span = [result(race=race).risks["5y"].value for race in races], result().open_span
+    assert (span.low, span.high) == pytest.approx((min(risks), max(risks)))

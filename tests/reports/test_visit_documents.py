@@ -8,6 +8,7 @@ import pypdf
 import pytest
 from fhir.resources.R4B.bundle import Bundle
 
+from prs_core.pedigree import editing
 from prs_core.reports.documents import DOCUMENTS
 from prs_core.visit import Visit
 from prs_core.visit.results import assess_visit
@@ -77,6 +78,21 @@ def test_unknowns_are_marked():
     results = assess_visit(Visit(history=COMPLETE | {"menarche_age": None}))
     assert "Age at first period Unknown" in pdf_pages(DOCUMENTS[".pdf"](results))[1]
     assert "Unknown: Age at first period." in DOCUMENTS[".txt"](results).decode()
+
+
+def test_the_count_of_relatives_is_credited_to_where_it_came_from():
+    pedigree = editing.three_generations({"sisters": 1})
+    mother = replace(pedigree[pedigree["1"].mother], age=70, breast_age=60)
+
+    def told(stated):
+        history = COMPLETE | {"first_degree_relatives": stated}
+        results = assess_visit(Visit(history=history, pedigree=pedigree.with_person(mother)))
+        return DOCUMENTS[".txt"](results).decode(), results.family.fewer_relatives
+
+    note, can_be_taken_back = told(2)
+    assert "with breast cancer: 2 (as stated)" in note
+    assert can_be_taken_back
+    assert "with breast cancer: 1 (from the pedigree)" in told(0)[0]
 
 
 def named(label):
