@@ -122,6 +122,12 @@ def test_merged_lists_of_variants_are_refused(answer, cut_out):
         score_genotypes(Upload("a.vcf", merged), whole_genome=answer)
 
 
+def test_blocks_whose_ends_only_len_gives_are_refused():
+    declared = b'##FORMAT=<ID=LEN,Number=1,Type=Integer,Description="Length">\n#CHROM'
+    with pytest.raises(GenotypeError, match="reference blocks as LEN"):
+        score_genotypes(Upload("a.vcf", vcf_bytes(HER).replace(b"#CHROM", declared)))
+
+
 def test_one_file_of_a_set_may_have_no_variants_but_not_all():
     empty = Upload("chrY.vcf", b"".join(re.findall(rb"(?m)^#.*\n", vcf_bytes(HER))))
     z = score_genotypes([empty, vcf(HER)]).columns()["z"]

@@ -168,6 +168,14 @@ class KeptLines:
                 f"{name} lists variants but has no sample column, so it holds nobody's genotypes. "
                 "Ask for the VCF with genotypes."
             )
+        declared = {line.partition(",")[0] for line in header}
+        if "##FORMAT=<ID=LEN" in declared and (
+            len(samples) > 1 or "##INFO=<ID=END" not in declared
+        ):
+            raise GenotypeError(
+                f"{name} gives the length of each person's reference blocks as LEN, which is not "
+                "read here. Ask for one person's gVCF with END, or a call at each of the sites."
+            )
         self._name, self._samples, self._wanted = name, samples, wanted
         self._stated_build = stated_build(header)
         # PLINK's "provisional reference": its REF is the commoner allele, or the only one seen.
