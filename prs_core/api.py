@@ -1,6 +1,7 @@
 """The Python interface: pandas in, pandas out. Risks are proportions; no number is NaN."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -21,7 +22,7 @@ from prs_core.pedigree.formats import read_families
 from prs_core.scores.scoring import score_genotypes
 from prs_core.sources import Source, several
 from prs_core.tables import TableSource
-from prs_core.tables.patients import read_patients
+from prs_core.validation.layout import mapped_patients
 
 Files = Source | Sequence[Source]
 
@@ -55,17 +56,20 @@ def assess(
     whole_genome: bool | None = None,
     models: Iterable[str] | None = None,
     sheet: str | None = None,
+    columns: Mapping[str, str] | None = None,
+    codes: Mapping[str, Mapping[Any, object]] | None = None,
     scheduler: str | None = None,
 ) -> pd.DataFrame:
     """The table of `breast-risk assess`: her own columns, then each model's risks and note.
 
     `patients` and `pedigrees` are DataFrames or files. `models` names the models to run, by
     default all of them. `attrs["messages"]` holds what the command tells: columns not used,
-    ids not matched and impossible values. `sheet` chooses a workbook's, and `scheduler` is as for
-    `score`.
+    ids not matched and impossible values. `sheet` chooses a workbook's, `columns` and `codes` are
+    as for `validate`, and `scheduler` is as for `score`.
     """
     with cluster_at(scheduler) as cluster:
-        table, scored = read_patients(patients, sheet=sheet), None
+        table = mapped_patients(patients, sheet=sheet, columns=columns or {}, codes=codes or {})
+        scored = None
         if genotypes is not None:
             scored = score_genotypes(
                 genotypes, score, ancestry=ancestry, whole_genome=whole_genome, cluster=cluster

@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from prs_core.cli import common, score_options
+from prs_core.cli import common, score_options, table_options
 
 
 def run(
@@ -18,6 +18,8 @@ def run(
         Path | None, typer.Option(metavar="FILE", help="Their families, joined on id.")
     ] = None,
     sheet: Annotated[str | None, typer.Option(help="The workbook's sheet to read.")] = None,
+    column: table_options.ColumnOption = None,
+    code: table_options.CodeOption = None,
     score: score_options.ScoreOption = "prs313",
     ancestry: score_options.AncestryOption = "auto",
     whole_genome: score_options.WholeGenomeOption = None,
@@ -34,11 +36,13 @@ def run(
     from prs_core.models.women import Women
     from prs_core.parallel import cluster_at
     from prs_core.tables import write_csv
-    from prs_core.tables.patients import read_patients
+    from prs_core.validation.layout import mapped_patients
 
     common.keep_inputs(output, [patients, pedigrees])
+    columns, codes = table_options.columns(column), table_options.codes(code)
     with cluster_at(scheduler) as cluster, common.progress_bar() as progress:
-        table, scored, families = read_patients(patients, sheet=sheet), None, None
+        table = mapped_patients(patients, sheet=sheet, columns=columns, codes=codes)
+        scored = families = None
         if genotypes:
             from prs_core.genotypes.opening import paths_read
             from prs_core.scores.scoring import score_genotypes

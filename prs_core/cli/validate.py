@@ -1,15 +1,13 @@
 """`breast-risk validate`: a cohort's review and validation, as tables and a report."""
 
-import re
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
 from prs_core.assessment import THRESHOLD
-from prs_core.cli import common
+from prs_core.cli import common, table_options
 from prs_core.cli import score_options as scoring
-from prs_core.errors import InputError
 from prs_core.progress import Progress, part
 
 if TYPE_CHECKING:
@@ -35,8 +33,8 @@ def run(
     seed: Annotated[int, typer.Option(metavar="N", help="Of the bootstrap.")] = 0,
     prevalence: Annotated[float | None, typer.Option(metavar="P", help="For liability R².")] = None,
     rule: Annotated[Names, _each("--rule", "NAME", "Apply a rule; mccarthy for all.")] = None,
-    column: Annotated[Names, _each("--column", "FIELD=COL", "Name a field's column.")] = None,
-    code: Annotated[Names, _each("--code", "FIELD:CODE=VALUE", "What a code means.")] = None,
+    column: table_options.ColumnOption = None,
+    code: table_options.CodeOption = None,
     model: Annotated[Names, _each("--model", "KEY", "Compare only this model.")] = None,
     sheet: Annotated[str | None, typer.Option(metavar="NAME", help="Of a workbook.")] = None,
     genotypes: Annotated[list[Path] | None, _each("--genotypes", "FILE", "Joined on id.")] = None,
@@ -61,8 +59,8 @@ def run(
             cells,
             risks=risk or (),
             scores=score or (),
-            columns=dict(map(_field_and_heading, column or ())),
-            codes=_codes(code or []),
+            columns=table_options.columns(column),
+            codes=table_options.codes(code),
             joined=bool(genotypes or pedigrees),
         )
         built = load_cohort(
@@ -78,22 +76,6 @@ def run(
         analysis = Analysis(built, plan)
         _write(analysis, output, inputs, part(progress, 0.3, 1))
     _summarise(analysis, output)
-
-
-def _field_and_heading(option: str) -> tuple[str, str]:
-    field, equals, heading = option.partition("=")
-    if not equals:
-        raise InputError("--column takes FIELD=COL, such as follow_up_years=fu.")
-    return field.strip(), heading.strip()
-
-
-def _codes(options: list[str]) -> dict[str, dict[str, str]]:
-    codes: dict[str, dict[str, str]] = {}
-    for option in options:
-        if not (parts := re.fullmatch(r"\s*(\w+)\s*:\s*(.*?)\s*=([^=]+)", option)):
-            raise InputError("--code takes FIELD:CODE=VALUE, such as outcome:3=death.")
-        codes.setdefault(parts[1], {})[parts[2]] = parts[3].strip()
-    return codes
 
 
 def _write(

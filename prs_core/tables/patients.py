@@ -41,7 +41,11 @@ def read_patients(source: TableSource, *, sheet: str | None = None) -> Table:
     A cell that makes no sense is a `TableError`, since the whole column may be coded in a way
     that we misread. An impossible value stays in `Table.problems` and costs only its own row.
     """
-    table = type_patients(patients_sheet(source, sheet=sheet))
+    return checked_patients(type_patients(patients_sheet(source, sheet=sheet)))
+
+
+def checked_patients(table: Table) -> Table:
+    """The table, unless a cell makes no sense or an unread column could change who gets a risk."""
     refuse_overlooked(table)
     return table.checked(only_unreadable=True)
 

@@ -13,7 +13,7 @@ from prs_core.fields.kinds import means_unknown
 from prs_core.tables import Sheet, Table, TableSource, match_headings, read_sheet, type_columns
 from prs_core.tables.cells import Codes, as_text
 from prs_core.tables.overlooked import refuse_overlooked
-from prs_core.tables.patients import is_bcra, type_patients
+from prs_core.tables.patients import checked_patients, is_bcra, patients_sheet, type_patients
 from prs_core.validation import outcomes
 from prs_core.wording import listing
 
@@ -73,6 +73,19 @@ def named_layout(
     return replace(
         layout, codes={name: _named_codes(sheet, layout, name, own) for name, own in codes.items()}
     )
+
+
+def mapped_patients(
+    source: TableSource,
+    *,
+    sheet: str | None,
+    columns: Mapping[str, str],
+    codes: Mapping[str, Mapping[Any, object]],
+) -> Table:
+    """`read_patients`, with `columns` and `codes` as for `named_layout`."""
+    cells = patients_sheet(source, sheet=sheet)
+    layout = named_layout(cells, risks=(), scores=(), columns=columns, codes=codes, joined=False)
+    return checked_patients(type_patients(cells, headings=layout.headings, codes=layout.codes))
 
 
 def _named_codes(sheet: Sheet, layout: Layout, name: str, codes: Mapping[Any, object]) -> Codes:

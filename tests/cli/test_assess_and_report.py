@@ -47,6 +47,20 @@ def test_assess_prints_her_columns_and_then_every_models_at_full_precision(run):
     assert prs_core.concordance(from_python)["n"].tolist() == [20] * 21
 
 
+def test_assess_maps_foreign_headings_and_codes(run, tmp_path):
+    (tmp_path / "hers.csv").write_text("nr,alter,rasse,bx\nA,50,1,9\nB,60,2,1\n", encoding="utf-8")
+    columns = {"id": "nr", "age": "alter", "race": "rasse", "biopsies": "bx"}
+    options = [f"--column={field}={heading}" for field, heading in columns.items()]
+    options += ["--code=biopsies:9=unknown", "--code=race:1=white"]
+    assert "give the meaning of “2” too" in run("assess", "hers.csv", *options)[2]
+    printed = parsed(run("assess", "hers.csv", *options, "--code=race:2=black")[1])
+    ours = {"id": ["A", "B"], "age": [50, 60], "race": ["white", "black"], "biopsies": [None, 1]}
+    expected = prs_core.assess(pd.DataFrame(ours))["gail_5y"].tolist()
+    codes = {"race": {1: "white", 2: "black"}, "biopsies": {9: None}}
+    from_python = prs_core.assess("hers.csv", columns=columns, codes=codes)
+    assert printed["gail_5y"].tolist() == from_python["gail_5y"].tolist() == expected
+
+
 def test_an_impossible_row_is_named_and_does_not_stop_the_rest(run, tmp_path):
     (tmp_path / "a.csv").write_text("id,age,menarche_age\nA,50,12\nB,40,45\n,,\nC,,\n")
     status, out, err = run("assess", "a.csv")
