@@ -19,9 +19,11 @@ from prs_core.errors import UndefinedStatisticError
 from prs_core.parallel import map_in_order
 from prs_core.progress import Progress, silent
 from prs_core.validation.estimate import Estimate, wald
+from prs_core.validation.metrics import FEWEST_CASES
 
 METRICS = ("auc", "observed_expected")
 _POOL_PER_REPLICATE = 256
+_ROUNDING = 1e-11
 
 
 @dataclass(frozen=True)
@@ -141,10 +143,13 @@ def _defined(draws: Floats) -> Floats:
     return draws[1:][~np.isnan(draws[1:])]
 
 
-def percentile_interval(draws: Floats) -> Estimate:
-    """The estimate with the middle 95% of its replicates."""
+def percentile_interval(draws: Floats, *, among: int | None = None) -> Estimate:
+    """The estimate with the middle 95% of its replicates.
+
+    `among` is the number of cases, for a statistic that rests on them.
+    """
     replicates = _defined(draws)
-    if len(replicates) < 2:
+    if len(replicates) < 2 or (among is not None and among < FEWEST_CASES):
         return Estimate(float(draws[0]))
     low, high = np.quantile(replicates, [0.025, 0.975]).tolist()
     return Estimate(float(draws[0]), low, high, float(replicates.std(ddof=1)))
@@ -152,7 +157,8 @@ def percentile_interval(draws: Floats) -> Estimate:
 
 def difference_test(first: Floats, second: Floats) -> Estimate:
     """The difference squared over its bootstrap variance, on chi-square with one degree."""
-    replicates = _defined(first - second)
+    gaps = np.where(abs(first - second) < _ROUNDING, 0, first - second)
+    replicates = _defined(gaps)
     if len(replicates) < 2:
         raise UndefinedStatisticError("The test needs bootstrap replicates.")
-    return wald(first[0] - second[0], replicates.std(ddof=1))
+    return wald(gaps[0], replicates.std(ddof=1))

@@ -6,8 +6,9 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
+from prs_core.errors import UndefinedStatisticError
 from prs_core.validation.estimate import Estimate
-from prs_core.validation.metrics import attempt
+from prs_core.validation.metrics import FEWEST_CASES, attempt
 
 
 @dataclass(frozen=True)
@@ -24,12 +25,17 @@ class Comparison:
     cases: int
     """The smaller number of cases on either side."""
 
+    def run(self) -> Estimate:
+        if self.cases < FEWEST_CASES:
+            raise UndefinedStatisticError(f"The test needs at least {FEWEST_CASES} cases.")
+        return self.test()
+
 
 def comparison_table(comparisons: Iterable[Comparison], method: str) -> pd.DataFrame:
     """Run the tests. `p_bonferroni` is p times the number of tests in its family, at most 1."""
     rows = []
     for each in comparisons:
-        found, note = attempt(each.test, each.cases)
+        found, note = attempt(each.run, each.cases)
         labels = each.family, each.between, each.within, each.first, each.second, method
         rows.append((*labels, found.value, found.low, found.high, found.p, note))
     if not rows:

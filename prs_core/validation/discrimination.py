@@ -95,13 +95,16 @@ def adjusted_auc(
     require_both(case)
     design = np.column_stack([np.ones(len(score)), independent(covariates, len(score))])
     of_cases, of_controls = design[case], np.ascontiguousarray(design[~case].T)
-    cases, controls = score[case], score[~case]
+    scaled = score / (np.abs(score).max() or 1)
+    cases, controls = scaled[case], scaled[~case]
 
     def area(case_counts: Integers, control_counts: Integers) -> float:
         weighted = of_controls * control_counts
         slopes = np.linalg.lstsq(weighted @ of_controls.T, weighted @ controls)[0]
-        residuals = np.repeat(controls - slopes @ of_controls, control_counts)
-        return np.average(_share_below(cases - of_cases @ slopes, residuals), weights=case_counts)
+        # Rounded, so that the fit's last digits do not break ties.
+        residuals = np.repeat((controls - slopes @ of_controls).round(11), control_counts)
+        placed = _share_below((cases - of_cases @ slopes).round(11), residuals)
+        return np.average(placed, weights=case_counts)
 
     random = np.random.default_rng(seed)
     sizes = len(cases), len(controls)

@@ -91,11 +91,19 @@ class FollowUp:
             weight[on_horizon] = 0
         return weight
 
+    @cached_property
+    def too_short(self) -> bool:
+        """Whether it says nothing of the last part of the five years.
+
+        It does not help if the last woman left had cancer or died: she would stand for all.
+        """
+        return not self.known.all() and self.time.max() < HORIZON
+
     def require_horizon(self) -> None:
-        """Refuse follow-up that says nothing of the last part of the five years."""
+        """Refuse follow-up that is `too_short`."""
         if not len(self.time):
             raise UndefinedStatisticError("There are no women.")
-        if self.time.max() < HORIZON and not self.known[self.time == self.time.max()].all():
+        if self.too_short:
             raise UndefinedStatisticError(f"No woman was followed for {HORIZON:g} years.")
 
     def incidence(self) -> Estimate:

@@ -136,6 +136,11 @@ def _design_notes(cohort: Cohort) -> Iterator[str]:
             f"a followed cohort, say which column holds {listing(lacking)}: under Columns and "
             f"codes, or with --column {lacking[0]}=HEADING."
         )
+    elif followed.too_short:
+        yield (
+            "No woman was followed for 5 years, so there are no controls for a 5-year risk. Only "
+            "a score's hazard ratio and Harrell's C can be estimated."
+        )
     elif followed.case.sum() >= FEW_CASES:
         incidence = attempt(followed.incidence, 0)[0].value
         if incidence > _REMARKABLE_INCIDENCE:

@@ -11,6 +11,8 @@ COLUMNS = ["group", "model", "metric", "estimate", "low", "high", "n", "cases", 
 EVERYONE = "all"
 FEW_CASES = 30
 """Below this many cases a figure is marked. It is this program's own rule of thumb."""
+FEWEST_CASES = 5
+"""Fewer cannot show how much cases vary, so tests and resampled intervals would be far too sure."""
 
 
 def caution(cases: int) -> str:

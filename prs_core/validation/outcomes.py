@@ -12,9 +12,10 @@ from prs_core.errors import TableError
 from prs_core.fields import Choice, Number, Option, Problem, Text
 from prs_core.fields.kinds import means_unknown
 from prs_core.tables import Table
-from prs_core.validation.follow_up import FollowUp
+from prs_core.validation.follow_up import HORIZON, FollowUp
 
 _LONGEST_FOLLOW_UP = 50
+_LAST_DAYS, _CUT_OFF_SHARE = 0.01, 0.1
 _DATE = r"(?!.*9999)\d{1,4}([-/.]\d\d?[-/.]|[- ]?[A-Za-z]{3}[- ]?)\d{1,4}( [\d:]+)?"
 _ABOUT_DEATH = re.compile(r"(?i)death|(?<![a-z])(died|dead|alive)(?![a-z])|deceas|vital.?stat")
 
@@ -114,6 +115,12 @@ class Outcomes:
         return self.recorded if self.follow_up is None else self.recorded & self.follow_up.known
 
     @property
+    def comparable(self) -> Flags:
+        """The `known`; but only the cases if every control is a woman who died early."""
+        too_short = self.follow_up is not None and self.follow_up.too_short
+        return self.known & self.case if too_short else self.known
+
+    @property
     def weight(self) -> Floats:
         """The weights that make up for the women lost to follow-up."""
         return np.ones(len(self.case)) if self.follow_up is None else self.follow_up.weight
@@ -207,7 +214,21 @@ def _follow_up(table: Table) -> FollowUp:
             f"follow-up of over {_LONGEST_FOLLOW_UP} years. Give it in years, not months or days."
         )
     outcome = _outcome(table)
-    return FollowUp(years, outcome == "cancer", _deaths(table, outcome))
+    cancer, death = outcome == "cancer", _deaths(table, outcome)
+    well, timed = (outcome == "none") & ~death, ~np.isnan(years)
+    if well.any() and timed.any() and not timed[well].any():
+        raise TableError(
+            f"{table.sheet.name}: the column “{table.headings[FOLLOW_UP_YEARS.name]}” is filled in "
+            "only for women who had cancer or died. Give the others' years to their last contact."
+        )
+    return FollowUp(_to_the_horizon(years, well), cancer, death)
+
+
+def _to_the_horizon(years: Floats, well: Flags) -> Floats:
+    """Follow-up cut off at 1,826 days comes to 4.9993 years, and those women were not lost."""
+    late = well & (years > HORIZON - _LAST_DAYS)
+    short = late & (years < HORIZON)
+    return np.where(short, HORIZON, years) if short.sum() > _CUT_OFF_SHARE * late.sum() else years
 
 
 def _deaths(table: Table, outcome: pd.Categorical) -> Flags:

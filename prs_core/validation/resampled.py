@@ -41,15 +41,19 @@ class Group:
     def cases(self) -> int:
         return int(self.outcomes.case.sum())
 
-    def checked(self, draws: Floats) -> Floats:
-        """The draws of a statistic, unless this group cannot give any."""
+    def require_horizon(self) -> None:
         if self.outcomes.follow_up is not None:
             self.outcomes.follow_up.require_horizon()
+
+    def checked(self, draws: Floats) -> Floats:
+        """The draws of a statistic, unless this group cannot give any."""
+        self.require_horizon()
         require_both(self.outcomes.case)
         return draws
 
-    def interval(self, draws: Floats) -> Estimate:
-        return percentile_interval(self.checked(draws))
+    def interval(self, metric: str, draws: Floats) -> Estimate:
+        among = None if metric == "fpr" else self.cases
+        return percentile_interval(self.checked(draws), among=among)
 
 
 class Resampled:
@@ -85,7 +89,7 @@ class Resampled:
                 add = partial(table.add, group.name, model, n=len(group.rows), cases=group.cases)
                 for metric, draws in self._draws.items():
                     if group.calibrated or metric != "observed_expected":
-                        add(metric, partial(group.interval, draws[place, number]))
+                        add(metric, partial(group.interval, metric, draws[place, number]))
                 if group.calibrated and (follow_up := group.outcomes.follow_up):
                     add("brier", partial(brier, risk[group.rows], follow_up))
         return table.frame()
@@ -102,7 +106,8 @@ class Resampled:
                     threshold=threshold,
                 )
                 for model, draws in zip(risks, shares, strict=True):
-                    table.add(group.name, model, metric, partial(group.interval, draws), **size)
+                    interval = partial(group.interval, metric, draws)
+                    table.add(group.name, model, metric, interval, **size)
         return table.frame()
 
     @cached_property

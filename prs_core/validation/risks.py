@@ -77,7 +77,7 @@ class RiskValidation:
     def further_metrics(self) -> pd.DataFrame:
         """For everyone: intervals by formula, and the calibration line."""
         table, outcomes = Metrics(), self.study.outcomes
-        known, cases = outcomes.known, self.everyone.cases
+        known, cases = outcomes.comparable, self.everyone.cases
         case = outcomes.case[known]
         for model, risk in self.study.predictors.items():
             add = partial(table.add, EVERYONE, model, n=known.sum(), cases=cases)
@@ -112,7 +112,7 @@ class RiskValidation:
 
     @cached_property
     def _placements(self) -> dict[str, Placements]:
-        known = self.study.take(self.study.outcomes.known)
+        known = self.study.take(self.study.outcomes.comparable)
         return {
             model: Placements.of(risk, known.outcomes.case)
             for model, risk in known.predictors.items()
@@ -156,6 +156,7 @@ class RiskValidation:
     def _curve(self, kind: str, group: Group) -> pd.DataFrame:
         women = self._all_followed if group is self.everyone else self._followed(group)
         try:
+            group.require_horizon()
             return labelled(curves.KINDS[kind](women, self.settings.threshold), group=group.name)
         except UndefinedStatisticError:
             return pd.DataFrame()

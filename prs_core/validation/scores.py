@@ -18,7 +18,7 @@ from prs_core.errors import UndefinedStatisticError
 from prs_core.validation import association, calibration, discrimination
 from prs_core.validation.bootstrap import Resamples, Sample, bootstrap, percentile_interval
 from prs_core.validation.comparisons import Comparison, comparison_table
-from prs_core.validation.estimate import Estimate
+from prs_core.validation.estimate import Estimate, require_both
 from prs_core.validation.metrics import EVERYONE, Metrics, attempt, fit_test, labelled, stack
 from prs_core.validation.regression import logistic
 from prs_core.validation.study import UNKNOWN, Settings, Study, group_name, levels
@@ -48,7 +48,7 @@ class ScoreValidation:
         self.name = EVERYONE if er_status is None else group_name("er_status", er_status)
         self.everyone, self.settings, self._wanted = study, settings, wanted
         self._compared = wanted | ~outcomes.case
-        self.women = study.take(outcomes.known & self._compared)
+        self.women = study.take(outcomes.comparable & self._compared)
         self._case, self._covariates = self.women.outcomes.case, self.women.covariates
         self.cases = int(self._case.sum())
 
@@ -127,6 +127,7 @@ class ScoreValidation:
 
     def _time_dependent_auc(self, score: Floats) -> Estimate:
         outcomes, settings = self.everyone.outcomes, self.settings
+        require_both(self._case)
         rows = np.flatnonzero(self._compared)
         draws = bootstrap(
             [score],
@@ -134,14 +135,16 @@ class ScoreValidation:
             [Sample(rows, outcomes.weight[rows])],
             Resamples.of(len(score), settings.replicates, settings.seed),
         )
-        return percentile_interval(draws["auc"][0, 0])
+        return percentile_interval(draws["auc"][0, 0], among=self.cases)
 
     def _subgroups(self) -> Iterator[_Subgroup]:
         prefix = "" if self.name == EVERYONE else f"{self.name}, "
-        for grouping, column in self.women.groupings.items():
+        for grouping, column in self.everyone.groupings.items():
             for level, rows in levels(column):
-                name = prefix + group_name(grouping, level)
-                yield _Subgroup(grouping, name, self.women.take(rows), level != UNKNOWN)
+                kept = rows[self.everyone.outcomes.take(rows).comparable & self._compared[rows]]
+                if len(kept):
+                    name = prefix + group_name(grouping, level)
+                    yield _Subgroup(grouping, name, self.everyone.take(kept), level != UNKNOWN)
 
     def _group_odds_ratio(self, model: str, group: Study) -> Estimate:
         """Per SD of all the controls, so that the groups' ratios share a unit."""

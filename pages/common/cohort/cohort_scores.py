@@ -74,7 +74,7 @@ def _overall(view: View, scores: ScoreValidation) -> None:
 def _bands(view: View, scores: ScoreValidation) -> None:
     cohort, bands = view.cohort, scores.bands
     if bands.empty:
-        st.caption("The middle band has no cases, so there is nothing to compare the others with.")
+        st.caption("The middle band has no cases or no controls, so the bands cannot be compared.")
         return
     model = cohort_view.one_of(view, "Score", list(dict.fromkeys(bands["model"])), "banded")
     bands = bands[bands["model"] == model]
