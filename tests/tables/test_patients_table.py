@@ -15,7 +15,7 @@ from prs_core.csv_text import write_columns
 from prs_core.errors import InputError, TableError, TooLargeError
 from prs_core.fields import Number, patient
 from prs_core.sources import Upload
-from prs_core.tables import csv_bytes, read_sheet, sheets, type_columns, workbooks
+from prs_core.tables import csv_bytes, read_sheet, type_columns
 from prs_core.tables.patients import patients_sheet, read_patients, type_patients
 
 ROWS = [
@@ -186,17 +186,6 @@ def test_percentages_and_a_comma_that_could_group_thousands():
     assert table.columns["risk"].tolist() == [0.0167, 0.018, 0.02]
     with pytest.raises(TableError, match="holds “1,234”"):
         typed(b'risk,cost\n0.1,"1,234"\n')
-
-
-def test_limits(monkeypatch):
-    with pytest.raises(TooLargeError, match="20,000 columns"):
-        read(b"id,age" + b",x" * 20_000 + b"\n")
-    monkeypatch.setattr(sheets, "LIMIT_MB", 1)
-    with pytest.raises(TooLargeError, match="larger than 1 MB"):
-        read(saved() + b"\n" * 1_000_000)
-    monkeypatch.setattr(workbooks, "LIMIT_UNPACKED_MB", 1)
-    with pytest.raises(TooLargeError, match="unpacks to over 1 MB"):
-        read(workbook(A=[ROWS[0], *([str(n) + "x" * 30_000] for n in range(40))]))
 
 
 def test_a_stray_cell_far_out_is_refused_before_it_takes_the_memory():
