@@ -1,6 +1,7 @@
 // The layout of the printed report. `pdf.py` supplies all of its content, as JSON.
 #let report = json(bytes(sys.inputs.content))
 #let (blue, grey, pale, amber) = ("#1B4F7C", "#555E6A", "#EEF3F8", "#FFF3DC").map(rgb)
+#let margin = (x: 18mm, top: 22mm, bottom: 18mm)
 
 #set document(title: "Breast cancer risk assessment")
 #set text(size: 10pt, lang: "en", ligatures: false, hyphenate: false)
@@ -8,7 +9,7 @@
 #set list(spacing: 0.6em)
 #set page(
   paper: report.paper,
-  margin: (x: 18mm, top: 22mm, bottom: 18mm),
+  margin: margin,
   header: text(9.5pt, grid(
     columns: (1fr, auto),
     column-gutter: 1em,
@@ -56,44 +57,54 @@
 
 // The patient's page
 #let patient = report.patient
-= Your breast cancer risk
-#if patient.first.len() > 0 { callout(amber, text(11pt, patient.first.join(" "))) }
-#callout(pale, text(13pt, patient.sentence))
-#if patient.figures != none [
-  #grid(columns: (1fr, 1fr), column-gutter: 8mm, ..patient.figures.icons.map(icons => [
-    #let count = if icons.count > 0 [#icons.count] else [fewer than 1]
-    *#icons.title: #count of 1,000*
-    #picture(icons.svg, icons.title + ": " + str(icons.count) + " of 1,000 marked", width: 100%)
-  ]))
-  == Your risk over the years
-  Of 1,000 women, how many will have developed breast cancer by each age.
-  // The curve takes the height that is left, so that her part is always one page.
-  #block(height: 1fr, picture(
-    patient.figures.curve,
-    "Your risk from today, beside the average woman's",
-    width: 100%,
-    height: 100%,
-    fit: "contain",
-  ))
-  == How sure is this?
-  #list(..patient.figures.how_sure)
+#let her-page(icon-width, size, curve-height) = [
+  #set text(size)
+  = Your breast cancer risk
+  #if patient.first.len() > 0 { callout(amber, text(11pt, patient.first.join(" "))) }
+  #callout(pale, text(13pt, patient.sentence))
+  #if patient.figures != none [
+    #grid(columns: (1fr, 1fr), column-gutter: 8mm, ..patient.figures.icons.map(icons => [
+      #let count = if icons.count > 0 [#icons.count] else [fewer than 1]
+      *#icons.title: #count of 1,000*
+      #picture(icons.svg, icons.title + ": " + str(icons.count) + " of 1,000 marked", width: icon-width)
+    ]))
+    == Your risk over the years
+    Of 1,000 women, how many will have developed breast cancer by each age.
+    #block(height: curve-height, picture(
+      patient.figures.curve,
+      "Your risk from today, beside the average woman's",
+      width: 100%,
+      height: 100%,
+      fit: "contain",
+    ))
+    == How sure is this?
+    #list(..patient.figures.how_sure)
+  ]
+  #if patient.family.len() > 0 [
+    == Your family history
+    #patient.family.join(" ")
+  ]
+  #if patient.score.len() > 0 [
+    == Your polygenic score
+    #patient.score.join(" ")
+  ]
+  #if patient.topics.len() > 0 [
+    == Topics to discuss with your counselor
+    #patient.topics.join(" · ")
+  ]
+  #if patient.limits.len() > 0 [
+    == Keep in mind
+    #patient.limits.join(" ")
+  ]
 ]
-#if patient.family.len() > 0 [
-  == Your family history
-  #patient.family.join(" ")
-]
-#if patient.score.len() > 0 [
-  == Your polygenic score
-  #patient.score.join(" ")
-]
-#if patient.topics.len() > 0 [
-  == Topics to discuss with your counselor
-  #patient.topics.join(" · ")
-]
-#if patient.limits.len() > 0 [
-  == Keep in mind
-  #patient.limits.join(" ")
-]
+// The curve takes the height that is left, so that her part is always one page. On a crowded
+// page the icons, and then the text, give way until the curve can be read.
+#context {
+  let (width, height) = (page.width - 2 * margin.x, page.height - margin.top - margin.bottom)
+  let fits(sizes) = measure(her-page(..sizes, 46mm), width: width).height <= height
+  let roomy = ((100%, 10pt), (85%, 10pt), (85%, 9.5pt), (75%, 9pt)).find(fits)
+  her-page(..if roomy == none { (65%, 9pt) } else { roomy }, 1fr)
+}
 
 // The clinician's pages
 #pagebreak()
