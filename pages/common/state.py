@@ -66,6 +66,13 @@ def open_visit(visit: Visit, *, saved: bool = True) -> None:
         mark_saved()
 
 
+def file_name(ending: str) -> str:
+    """A download's name. The time is of the visit's first offer of one, so that its files sort
+    together and apart from the next patient's. It says nothing of her."""
+    stamp = st.session_state.setdefault(key("first-file"), datetime.datetime.now())
+    return f"breast-risk-{stamp:%Y-%m-%d-%H%M%S}-{ending}"
+
+
 def mark_saved() -> None:
     """Note that the open visit, as it stands, could be had again."""
     st.session_state[key("saved")] = current()

@@ -107,6 +107,9 @@ def test_a_whole_visit(app, server, tmp_path):
 
     reopen(app, tmp_path / "saved.json")
     assert risk_table(app) == on_screen
+    with app.go("Documents").page.expect_download() as again:
+        app.click("Save visit")
+    assert again.value.suggested_filename != saving.value.suggested_filename
 
     # Mistake 12: an identifier reaches an address, a file name or the log.
     for place in (

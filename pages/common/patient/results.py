@@ -1,6 +1,5 @@
 """What the screens that show the open visit's results have in common."""
 
-import datetime
 from collections.abc import Callable
 from dataclasses import replace
 
@@ -47,7 +46,7 @@ def offer(label: str, name: str, make: Callable[[], bytes], icon: str = "downloa
     st.download_button(
         label,
         make,
-        f"breast-risk-{datetime.date.today().isoformat()}-{name}",
+        state.file_name(name),
         icon=f":material/{icon}:",
         on_click="ignore",
     )

@@ -87,7 +87,7 @@ def offer_save(key: str, *, primary: bool = False) -> None:
     st.download_button(
         "Save visit",
         state.remembered(state.key("visit-file"), visit, lambda: visit_bytes(visit)),
-        f"breast-risk-{visit.assessed_on.isoformat()}-visit.json",
+        state.file_name("visit.json"),
         key=key,
         type="primary" if primary else "secondary",
         icon=":material/save:",
