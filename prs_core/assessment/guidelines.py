@@ -174,6 +174,8 @@ def _judge(rule: GuidelineRule, assessment: PatientAssessment) -> Finding:
     else:
         results = [assessment.results[key] for key in rule.judged_by]
         measured = [_risk(rule, result, woman) for result in results if not result.refusals]
+        if all(status is Status.NOT_MET for status, _ in measured):
+            measured += _could_yet_meet(rule, results, woman)
     if not measured:
         key = rule.judged_by[0]
         reasons = " ".join(assessment.results[key].refusals)
@@ -186,6 +188,27 @@ def _judge(rule: GuidelineRule, assessment: PatientAssessment) -> Finding:
             rule, status, "; ".join(f"{t}: {s.value.lower()}" for s, t in measured) + "."
         )
     return Finding(rule, status, "; ".join(text for _, text in measured) + ".")
+
+
+def _could_yet_meet(
+    rule: GuidelineRule, results: list[ModelResult], woman: Women
+) -> Iterator[tuple[Status, str]]:
+    """The answers that could meet it, besides those that move a number which she already has."""
+    for result in (result for result in results if result.refusals and result.questions):
+        highest = max(question.span.high for question in result.questions)
+        if result.may_be_understated or rule.passed_by(highest / _unit(rule, woman)):
+            why = result.refusals[0].rstrip(".")
+            yield Status.CANNOT_TELL, f"{result.card.label} {why[0].lower()}{why[1:]}"
+    if "relative" in rule.also_met_by and woman.unknown("first_degree_relatives")[0]:
+        yield Status.CANNOT_TELL, "An affected first-degree relative would meet it"
+
+
+def _unit(rule: GuidelineRule, woman: Women) -> float:
+    """What a 5-year risk is divided by to give the rule's measure."""
+    if rule.measure != "ratio_to_average":
+        return 1
+    everyone = np.array([population.KEYS.index("us_all")])
+    return float(population.average_risk(everyone, woman.age, woman.age[None] + 5)[0, 0])
 
 
 def _moot(rule: GuidelineRule, woman: Women) -> str:
@@ -249,8 +272,7 @@ def _risk(rule: GuidelineRule, result: ModelResult, woman: Women) -> tuple[Statu
         shown = percent(risk, beside=[rule.threshold])
         return _status(rule, risk), f"{label} {shown} from {start:g} to {end}"
     if rule.measure == "ratio_to_average":
-        everyone = np.array([population.KEYS.index("us_all")])
-        average = population.average_risk(everyone, woman.age, woman.age[None] + 5)[0, 0]
+        average = _unit(rule, woman)
         ratio = five_year.value / average
         span = span and Span(span.low / average, span.high / average)
         # Rounded down, so that 1.996 is not printed as the 2 that it does not reach.

@@ -211,3 +211,13 @@ def test_no_rule_for_medication_is_met_under_35():
     lcis = {"biopsies": 1, "biopsy_result": "lcis", "menopause_age": 30}
     assert Status.MET not in statuses(assessed(age=34, **lcis)).values()
     assert statuses(assessed(age=35, **lcis))["asco_benefit_5y"] is Status.MET
+
+
+def test_a_rule_stays_open_while_one_answer_could_meet_it():
+    uncounted = assessed(biopsies=None, biopsy_result="atypical_hyperplasia", density="a")
+    assert uncounted.results["bcsc"].risks["5y"].value < 0.0166
+    assert statuses(uncounted)["asco_discuss"] is Status.CANNOT_TELL
+    assert statuses(assessed(age=60, density=None))["asco_discuss"] is Status.CANNOT_TELL
+    assert statuses(assessed(age=38, density=None))["asco_discuss"] is Status.NOT_MET
+    early = assessed(age=36, menopause_age=35, first_degree_relatives=None)
+    assert statuses(early)["fda_raloxifene"] is Status.CANNOT_TELL
