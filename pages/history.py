@@ -10,6 +10,8 @@ from pages.common.patient import assessing
 from pages.common.patient.history_inputs import ask, ask_height_and_weight, ask_past_menopause
 from prs_core.fields import patient
 from prs_core.models.women import Women
+from prs_core.pedigree.columns import Families
+from prs_core.pedigree.findings import first_degree_described
 
 REPRODUCTIVE = ("menarche_age", "first_birth_age", "births", "menopause_age")
 BREASTS_AND_FAMILY = ("biopsies", "biopsy_result", "first_degree_relatives")
@@ -21,9 +23,20 @@ visit = state.current()
 problems = Women.one(visit.history).problems
 
 
+def counted_from_pedigree() -> bool:
+    """Not while her mother, a sister or a daughter is blank in it: then her answer counts too."""
+    if (pedigree := visit.pedigree) is None:
+        return False
+    return state.remembered(
+        state.key("close-family-described"),
+        pedigree,
+        lambda: bool(first_degree_described(Families.of({"": pedigree}))[0]),
+    )
+
+
 def ask_in(column: st.delta_generator.DeltaGenerator, name: str) -> None:
     with column:
-        if name == "first_degree_relatives" and visit.pedigree:
+        if name == "first_degree_relatives" and counted_from_pedigree():
             st.markdown(f":small[{patient.FIELDS[name].label}]")
             screens.link("family", "Counted from her pedigree")
         else:

@@ -1,12 +1,15 @@
 """Every patient screen and tab draws for every kind of visit, with valid charts."""
 
 import json
+from dataclasses import replace
 
 import plotly.graph_objects as go
 import pytest
 from streamlit.testing.v1 import AppTest
 
 from prs_core.models.registry import MODELS
+from prs_core.pedigree import editing
+from prs_core.visit import Visit
 from tests.visit.visits import EXAMPLES, VISITS
 
 PAGES = EXAMPLES.parents[1] / "pages"
@@ -56,6 +59,15 @@ def test_draws(name):
         assert not any(banned in words for banned in (" nan", "low risk", "normal"))
         for chart in app.get("plotly_chart"):
             assert go.Figure(json.loads(chart.proto.spec)).data
+
+
+@pytest.mark.parametrize(("mothers_age", "asked"), [(None, [2]), (70, [])])
+def test_her_count_of_relatives_can_be_edited_for_as_long_as_it_counts(mothers_age, asked):
+    pedigree = editing.three_generations({})
+    pedigree = pedigree.with_person(replace(pedigree[pedigree["1"].mother], age=mothers_age))
+    visit = Visit(history={"first_degree_relatives": 2.0}, pedigree=pedigree)
+    app = shown(started(), "history", **{"visit-0-inputs": visit})
+    assert [box.value for box in app.number_input if "relatives" in box.label] == asked
 
 
 def test_the_models_screen_describes_every_model():
