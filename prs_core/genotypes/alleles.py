@@ -52,14 +52,14 @@ def is_deletion(site: SiteAlleles) -> bool:
     )
 
 
-def is_palindromic(site: SiteAlleles) -> bool:
-    """A/T or C/G: the same on both strands."""
-    return _COMPLEMENT.get(site.effect) == site.other
+def hides_strand(site: SiteAlleles) -> bool:
+    """A/T or C/G, which are the same on both strands, or an effect allele alone."""
+    return not site.other or _COMPLEMENT.get(site.effect) == site.other
 
 
 def on_other_strand(site: SiteAlleles) -> SiteAlleles:
     """Complemented, if it is a SNV whose letters show the strand; otherwise as it is."""
-    if not site.other or {site.effect, site.other} - _COMPLEMENT.keys() or is_palindromic(site):
+    if hides_strand(site) or {site.effect, site.other} - _COMPLEMENT.keys():
         return site
     return site._replace(effect=_COMPLEMENT[site.effect], other=_COMPLEMENT[site.other])
 

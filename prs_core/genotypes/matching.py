@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from prs_core.arrays import Flags, Integers
-from prs_core.genotypes.alleles import Fit, compare, is_deletion, is_indel, is_palindromic
+from prs_core.genotypes.alleles import Fit, compare, hides_strand, is_deletion, is_indel
 from prs_core.genotypes.counts import Matrix, as_dosages, assemble, factorised
 from prs_core.genotypes.dataset import ALL_REFERENCE, Dataset
 from prs_core.genotypes.records import Lookup, Records, Style, expand
@@ -255,7 +255,7 @@ def settle(
         fates[pairs.site[pairs.fit == fit]] = fate
     fates[assumed & (best == Fit.NONE)] = Fate.ASSUMED_REFERENCE
     if strand_unknown:
-        fates[place.where(is_palindromic) & (fates < Fate.NO_CALL)] = Fate.STRAND_UNKNOWN
+        fates[place.where(hides_strand) & (fates < Fate.NO_CALL)] = Fate.STRAND_UNKNOWN
     reference = _reference_allele(place, pairs, records)
     as_reference = (fates == Fate.REFERENCE_BLOCK) | (fates == Fate.ASSUMED_REFERENCE)
     unoriented = as_reference & (reference < 0)

@@ -40,6 +40,7 @@ BY_ID = "rsid"
 MIN_HITS, MIN_LEAD = 5, 4
 MIN_OTHER_STRAND = 3
 _CALLS_THAT_TELL, _SITES_SAMPLED = 30, 400
+_ALLELE_CODES, _CODED_SHARE = {"B", "1", "2", "3", "4"}, 0.1
 _QUICK_TO_READ = 5_000
 """People. Some formats must decode everyone to show one."""
 
@@ -64,10 +65,14 @@ class Aligned:
     def is_sequencing(self) -> bool:
         return self.whole_genome is not None or self.dataset.has_blocks
 
-    def match(self, sites: Sites) -> Match:
-        """Other sites, such as ancestry markers, under the same rules."""
-        place = sites.coordinates(self.build)
-        pairs = pair_up(sites, place, self.dataset.records, by_name=self.build == BY_ID)
+    def match(self, sites: Sites, *, are_the_scores: bool = False) -> Match:
+        """Other sites, such as ancestry markers, under the same rules.
+
+        A column that names no allele counts the score's, which need not be theirs.
+        """
+        place, records = sites.coordinates(self.build), self.dataset.records
+        pairs = _pairs_in(self.build, sites, self.dataset)
+        pairs = pairs.where(~records.names_no_allele[pairs.record] | are_the_scores)
         assumed = _assumed(place, self.whole_genome)
         return settle(
             self.dataset, place, pairs, strand_unknown=self.strand_unknown, assumed=assumed
@@ -130,7 +135,7 @@ def _leader(hits: dict[str, int], least: int) -> str | None:
 
 
 def _pairs_in(build: str, sites: Sites, dataset: Dataset) -> Pairs:
-    return pair_up(sites, sites.coordinates(build), dataset.records, by_name=False)
+    return pair_up(sites, sites.coordinates(build), dataset.records, by_name=build == BY_ID)
 
 
 def _placed_hits(pairs: Pairs, place: Coordinates, dataset: Dataset, fit: Fit) -> int:
@@ -154,10 +159,24 @@ def landmark_build(dataset: Dataset, landmarks: Sequence[Sites]) -> str | None:
     return _leader(hits, MIN_HITS)
 
 
+def _check_bases(dataset: Dataset, score: Sites) -> None:
+    """The A of an array's A/B would pass for the base. A score trained here may use such codes."""
+    records = dataset.records
+    coded = np.array([not _ALLELE_CODES.isdisjoint(s.alleles) for s in records.spellings], bool)
+    if not coded.any() or coded[records.codes].sum() <= _CODED_SHARE * len(records):
+        return
+    if all(_ALLELE_CODES.isdisjoint(site[:2]) for site in score.coordinates(None).alleles):
+        raise GenotypeError(
+            f"{dataset.name} names alleles by codes, such as A/B or 1/2, and not by their bases. "
+            "Export it with A, C, G and T, or use PLINK's --update-alleles or --alleleACGT."
+        )
+
+
 def _build_of(
     dataset: Dataset, score: Sites, landmarks: Sequence[Sites]
 ) -> tuple[str | None, Pairs | None]:
     """The file's build if it can be told, and the score's pairs if it is placed in that build."""
+    _check_bases(dataset, score)
     build = landmark_build(dataset, landmarks)
     if build is not None:
         return build, _pairs_in(build, score, dataset) if build in score.builds else None
@@ -170,7 +189,8 @@ def _build_of(
 
 
 def _without_positions(dataset: Dataset, score: Sites, build: str | None) -> tuple[str, Pairs]:
-    named = pair_up(score, score.coordinates(None), dataset.records, by_name=True)
+    _check_bases(dataset, score)
+    named = _pairs_in(BY_ID, score, dataset)
     if UNSTATED_BUILD in score.builds:
         placed = _pairs_in(UNSTATED_BUILD, score, dataset)
         if _hits(placed) >= max(_hits(named), _enough(score), len(score) // 4):
@@ -207,9 +227,7 @@ def _assumed(place: Coordinates, whole_genome: WholeGenome | None) -> Flags:
     return whole_genome.covers(place) if whole_genome else np.zeros(len(place.loci), dtype=bool)
 
 
-def _strand_unknown(dataset: Dataset, place: Coordinates, pairs: Pairs, hits: int) -> bool:
-    if place.mixed_strands or any(file.strand_unknown for file in dataset.files):
-        return True
+def _shows_other_strand(pairs: Pairs, hits: int) -> bool:
     straight = len(run_starts(pairs.site[pairs.fit < Fit.COMPLEMENTED]))
     # Among a million sites a few fit the other strand by chance.
     return hits - straight >= max(MIN_OTHER_STRAND, straight // 200)
@@ -256,7 +274,12 @@ def _align(
         ]
         genome = WholeGenome.of(dataset, [(place, pairs), *others])
         absent = genome.absent_chromosomes
-    strand_unknown = _strand_unknown(dataset, place, pairs, hits)
+    stated = place.mixed_strands or any(file.strand_unknown for file in dataset.files)
+    strand_unknown = stated or _shows_other_strand(pairs, hits)
+    # A small score, or one that lacks other alleles, cannot show the file's strand by itself.
+    if hits < _CALLS_THAT_TELL or not all(site.other for site in place.alleles):
+        known = (_pairs_in(build, sites, dataset) for sites in landmarks)
+        strand_unknown |= any(_shows_other_strand(each, _hits(each)) for each in known)
     assumed = _assumed(place, genome)
     match = settle(dataset, place, pairs, strand_unknown=strand_unknown, assumed=assumed)
     _check_usable(match)

@@ -119,6 +119,11 @@ class Records:
         styles = np.array([spelling.style for spelling in self.spellings], dtype=np.int8)
         return (styles == Style.REFERENCE_BLOCK)[self.codes]
 
+    @property
+    def names_no_allele(self) -> Flags:
+        """A dosage table's columns that count whichever allele the score does."""
+        return np.array([s.alleles == (UNSEEN, EFFECT) for s in self.spellings], bool)[self.codes]
+
     @cached_property
     def lookup(self) -> Lookup:
         """Worked out once, since the same records are matched with several lists of sites."""

@@ -34,9 +34,10 @@ class Markers:
     frequencies: Floats
 
     @classmethod
-    def of(cls, aligned: Aligned) -> "Markers":
+    def of(cls, aligned: Aligned, *, for_prs313: bool) -> "Markers":
         """The panel, helped by PRS313's own sites where the files have little of it."""
-        panel, own = aligned.match(ancestry_panel()), aligned.match(prs313_sites())
+        panel = aligned.match(ancestry_panel())
+        own = aligned.match(prs313_sites(), are_the_scores=for_prs313)
         in_panel, in_own = _observed(panel), _observed(own)
         if aligned.is_sequencing:
             in_own = np.setdiff1d(in_own, unreliable_in_sequencing())

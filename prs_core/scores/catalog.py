@@ -44,7 +44,7 @@ _FORMAT_1_KEYS = {
     "number_of_variants": "variants_number",
     "reported_trait": "trait_reported",
 }
-_RATIO = re.compile(r"(or|hr|rr|or/hr|odds[ _]?ratios?|hazard[ _]?ratios?)", re.IGNORECASE)
+_RATIO = re.compile(r"(or|hr|rr|or/hr|(odds|hazard)[ _]?ratios?( ?\([oh]r\))?)", re.IGNORECASE)
 _BASES = re.compile(r"[ACGT]+")
 
 

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from prs_core.arrays import Floats, Integers
+from prs_core.errors import GenotypeError
 from prs_core.genotypes.counts import called
 from prs_core.genotypes.excerpts import Excerpt
 from prs_core.genotypes.landmarks import ancestry_panel, prs313_sites
@@ -26,6 +27,9 @@ if TYPE_CHECKING:
 
 _PEOPLE_AT_ONCE = 1 << 17
 _JOINT_CELLS, _JOINT_FLOATS = 1 << 26, 1 << 23
+_COMMON, _TOO_FEW_COPIES = 0.7, 0.75
+"""Of PRS313's effect alleles that are this common, all 2,002 people checked have over 1.1 each."""
+_CALLS_THAT_TELL, _SAMPLED = 10, 100
 
 
 @dataclass(frozen=True)
@@ -45,7 +49,9 @@ class Genotyped:
 
     @cached_property
     def markers(self) -> Markers:
-        return NO_MARKERS if self.shows_carriers_only else Markers.of(self.aligned)
+        if self.shows_carriers_only:
+            return NO_MARKERS
+        return Markers.of(self.aligned, for_prs313=_is_prs313(self.score))
 
     @property
     def shows_carriers_only(self) -> bool:
@@ -110,7 +116,7 @@ class Genotyped:
                 fates[site] = Fate.CONFLICT
         dosages[self.masked] = np.nan
         if self.proxies:
-            estimates, used = self.proxies.estimates(match, her)
+            estimates, used, _ = self.proxies.estimates(match, her)
             sites = self.proxies.table.targets[used[:, 0]]
             dosages[sites], fates[sites] = estimates[used], Fate.PROXY
         return dosages, fates
@@ -129,6 +135,25 @@ class Genotyped:
 
 def _is_prs313(score: Score) -> bool:
     return score.card.name in PRS313_NAMES.values()
+
+
+def _check_counts_effect_alleles(score: Score, match: Match) -> None:
+    """A column that names no allele may count the minor or the reference allele instead."""
+    records = match.dataset.records
+    if not (unnamed := records.names_no_allele).any():
+        return
+    sites = match.found[np.isin(match.rows[match.starts[match.found]], records.rows[unnamed] + 1)]
+    common = sites[score.shown.default.frequencies[sites] > _COMMON][:_SAMPLED]
+    if len(common) < _CALLS_THAT_TELL:
+        return
+    copies = match.dosages(common, range(min(len(match.dataset.samples), _SAMPLED)))
+    copies = copies[called(copies)]
+    if len(copies) >= _CALLS_THAT_TELL and copies.mean() < _TOO_FEW_COPIES:
+        raise GenotypeError(
+            f"{match.dataset.name} has too few copies of the score's common effect alleles, so it "
+            "seems to count others, such as the minor ones. Head each column like rs707475_A, "
+            "with the allele that it counts."
+        )
 
 
 def read_genotypes(
@@ -154,4 +179,6 @@ def read_genotypes(
         progress=progress,
         cluster=cluster,
     )
+    for aligned in groups:
+        _check_counts_effect_alleles(loaded, aligned.score)
     return [Genotyped(loaded, aligned) for aligned in groups]

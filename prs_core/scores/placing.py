@@ -13,13 +13,15 @@ from prs_core.genotypes.counts import as_dosages
 from prs_core.progress import Progress, silent
 from prs_core.scores.genotyped import Genotyped
 from prs_core.scores.published import ANCESTRIES, AUTO, MAINLY, NOISE
-from prs_core.scores.score import Outcome, Reference
+from prs_core.scores.score import LOADED, Outcome, Reference
 from prs_core.scores.sums import site_sums
 
 MIN_COVERAGE = 0.25
+FARTHEST_Z = 10
+"""Beyond this, a loaded score's weights, mean and SD do not belong together."""
 _UNFILLABLE_SDS = 0.1
 """How large the weights of missing variants with no frequency may be, summed, in SDs."""
-_USUAL_ARRAY_LOSS = 0.05
+_USUAL_ARRAY_LOSS = 0.03
 """The share of variance that no-calls may take before a proxy table's accuracy is lowered."""
 
 
@@ -34,6 +36,7 @@ class Obstacle(enum.IntEnum):
     NO_ANCESTRY = enum.auto()
     OTHER_ANCESTRY = enum.auto()
     UNFILLABLE = enum.auto()
+    IMPLAUSIBLE = enum.auto()
     NO_EFFECT_SIZE = enum.auto()
 
 
@@ -95,11 +98,13 @@ class Tally:
         self.missing = (self._missing[0] + masked.missing[0] - len(genotyped.masked)).astype(int)
         self.observed = kept.observed + masked.observed
         self._known, self._proxied = kept.observed, np.zeros_like(self._missing)
+        self._informed = self._proxied
         if proxies := genotyped.proxies:
-            estimates, used = proxies.estimates(match, people)
+            estimates, used, informed = proxies.estimates(match, people)
             weights = np.array([o.weights[proxies.table.targets] for o in score.outcomes.values()])
             self._known = kept.observed + weights @ (estimates * used)
             self._proxied = quantities[:, proxies.table.targets] @ used
+            self._informed = quantities[:, proxies.table.targets] @ (used * informed)
         self.used_proxies = self._proxied[0] > 0
         unknown = np.broadcast_to(np.nan, (len(people), len(ANCESTRIES)))
         self.shares = genotyped.markers.shares(people) if with_ancestry else unknown
@@ -143,7 +148,7 @@ class Tally:
         lost = mixed(self._missing, variances) / variance
         if self.used_proxies.any():
             lost = self._lost_with_proxies(
-                lost, mixed(self._proxied, variances) / variance, references, mix
+                lost, mixed(self._informed, variances) / variance, references, mix
             )
         coverage = np.clip(1 - lost, 0, 1)
         mean = np.array([reference.mean for reference in references]) @ mix
@@ -156,11 +161,10 @@ class Tally:
             mean -= lost * (mean - self._totals[means] @ mix)
         log_or = _mixed_log_or(references, mix)
         unfillable = mixed(self._missing, [t.unfillable for t in terms]) > _UNFILLABLE_SDS * sd
-        obstacle = self._obstacle(outcome, ancestry, coverage, unfillable, log_or)
+        z = (raw - mean) / sd
+        obstacle = self._obstacle(outcome, ancestry, coverage, unfillable, z, log_or)
         has_z = (obstacle == Obstacle.NONE) | (obstacle == Obstacle.NO_EFFECT_SIZE)
-        z, sd, log_or = (
-            np.where(has_z, column, np.nan) for column in ((raw - mean) / sd, sd, log_or)
-        )
+        z, sd, log_or = (np.where(has_z, column, np.nan) for column in (z, sd, log_or))
         has_raw = (self.missing < len(score.sites)) & (not self._genotyped.shows_carriers_only)
         return Placed(np.where(has_raw, raw, np.nan), coverage, z, sd, log_or, obstacle)
 
@@ -183,12 +187,19 @@ class Tally:
         return score.predict(np.where(np.isnan(dosages), 2 * reference.frequencies, dosages))
 
     def _obstacle(
-        self, outcome: Outcome, ancestry: str, coverage: Floats, unfillable: Flags, log_or: Floats
+        self,
+        outcome: Outcome,
+        ancestry: str,
+        coverage: Floats,
+        unfillable: Flags,
+        z: Floats,
+        log_or: Floats,
     ) -> Integers:
         other_ancestry: Flags | bool = ancestry not in outcome.references
         if ancestry == AUTO:
             columns = [list(ANCESTRIES).index(code) for code in outcome.references]
             other_ancestry = self.shares[:, columns].sum(axis=1) < MAINLY
+        is_loaded = self._genotyped.score.card.name == LOADED
         tests = {
             Obstacle.CARRIERS_ONLY: self._genotyped.aligned.carriers_only,
             Obstacle.NOT_A_GENOME: self._genotyped.too_few_variants,
@@ -197,6 +208,7 @@ class Tally:
             Obstacle.NO_ANCESTRY: np.isnan(self.shares[:, 0]) & (ancestry == AUTO),
             Obstacle.OTHER_ANCESTRY: other_ancestry,
             Obstacle.UNFILLABLE: unfillable,
+            Obstacle.IMPLAUSIBLE: (np.abs(z) > FARTHEST_Z) & is_loaded,
             Obstacle.NO_EFFECT_SIZE: np.isnan(log_or),
         }
         return np.select(list(tests.values()), list(map(np.int8, tests)), np.int8(Obstacle.NONE))

@@ -48,6 +48,13 @@ class ProxyTable:
         terms = weights * np.where(called(counts), counts, 2 * f)
         return np.clip(intercepts[self.firsts] + np.add.reduceat(terms, self.firsts), 0, 2)
 
+    def informed(self, counts: Matrix) -> Floats:
+        """Targets by people: the share of each predictor that rests on called proxies."""
+        weights, f = (numbers(_TABLE, c)[self.rows, None] for c in ("weight", "alt_frequency"))
+        variances = weights**2 * f * (1 - f)
+        known = np.add.reduceat(variances * called(counts), self.firsts)
+        return known / np.add.reduceat(variances, self.firsts)
+
     def residual_sd(self, ancestry: str | None) -> float:
         """The SD of the full raw score around its estimate, in people not used for fitting."""
         rows = zip(*columns("ancestry/array_residuals").values(), strict=True)
@@ -84,10 +91,9 @@ class Proxies:
         shares = [present[table.rows[table.distinct]].mean() for table in tables]
         return cls(tables[int(np.argmax(shares))], match) if max(shares) >= MIN_CALLED else None
 
-    def estimates(self, score: Match, people: range) -> tuple[Floats, Flags]:
-        """Targets by people: the estimate, and whether it stands in for a missing call."""
+    def estimates(self, score: Match, people: range) -> tuple[Floats, Flags, Floats]:
+        """Targets by people: the estimate, whether it replaces a missing call, and `informed`."""
         counts = self.match.dosages(self.table.rows, people)
         enough = called(counts[self.table.distinct]).mean(axis=0) >= MIN_CALLED
-        return self.table.predict(counts), ~called(
-            score.dosages(self.table.targets, people)
-        ) & enough
+        used = ~called(score.dosages(self.table.targets, people)) & enough
+        return self.table.predict(counts), used, self.table.informed(counts)

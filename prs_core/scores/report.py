@@ -10,7 +10,7 @@ from prs_core.genotypes.matching import Fate
 from prs_core.genotypes.reading import BY_ID
 from prs_core.genotypes.sites import BUILDS, CHROMOSOME_NAMES, chromosome_of, position_of
 from prs_core.scores.genotyped import Genotyped
-from prs_core.scores.placing import MIN_COVERAGE, Obstacle
+from prs_core.scores.placing import FARTHEST_Z, MIN_COVERAGE, Obstacle
 from prs_core.scores.proxies import ARRAYS
 from prs_core.scores.published import ANCESTRIES
 from prs_core.scores.score import Score
@@ -55,6 +55,8 @@ def obstacle_texts(score: Score, outcome: str) -> Texts:
         f"{groups} ancestry. PRS313 has one for every ancestry.",
         Obstacle.UNFILLABLE: "Raw score only: the file lacks variants that the scoring file gives "
         "no frequency for. Add its column allelefrequency_effect, or use fuller genotypes.",
+        Obstacle.IMPLAUSIBLE: f"Raw score only: it lies over {FARTHEST_Z} SDs from the mean. Check "
+        "that the mean and SD are this score's, and that its weights are log odds ratios.",
         Obstacle.NO_EFFECT_SIZE: "No risk from this score: no odds ratio per SD is known for her "
         "ancestry.",
     }
@@ -91,7 +93,8 @@ def warnings_for(genotyped: Genotyped) -> tuple[str, ...]:
     if aligned.strand_unknown:
         notes.append(
             "The file and the score do not name all alleles on the same strand, so A/T and C/G "
-            "variants were left out. They are kept when both are on the forward (Plus) strand."
+            "variants were left out, as were any with only one allele named. They are kept when "
+            "both are on the forward (Plus) strand."
         )
     if (genome := aligned.whole_genome) and (genome.lacks_indels or genome.lacks_snvs):
         kind = "insertions or deletions" if genome.lacks_indels else "single-base variants"

@@ -11,6 +11,7 @@ import numpy as np
 import pytest
 
 from prs_core.errors import GenotypeError, WholeGenomeQuestionError
+from prs_core.scores.builtin import built_in
 from prs_core.scores.scoring import score_genotypes
 from prs_core.simulation.genotype_files import vcf_bytes
 from prs_core.simulation.genotypes import simulate_genotypes
@@ -114,6 +115,55 @@ def test_a_dosage_tables_heading_that_names_the_other_allele(heading):
 def test_a_heading_that_leaves_the_counted_allele_in_doubt(heading):
     with pytest.raises(GenotypeError, match="which allele is counted"):
         score_genotypes(uploads(headed(heading, 2 - COUNTS)))
+
+
+@pytest.mark.parametrize("counted", ["minor", "reference"])
+def test_a_table_that_names_no_allele_must_count_the_scores(counted):
+    assert_read(headed("{at}", COUNTS), COUNTS)
+    turned = (built_in("prs313").shown.default.frequencies > 0.5) | (counted == "reference")
+    with pytest.raises(GenotypeError, match="seems to count others"):
+        score_genotypes(uploads(headed("{at}", np.where(turned, 2 - COUNTS, COUNTS))))
+
+
+def test_counts_of_another_scores_alleles_give_no_ancestry():
+    rows = zip(CALLS.chrom, CALLS.pos, CALLS.ref, CALLS.alt, [0.1] * 313, strict=True)
+    titles = ["chr_name", "chr_position", "effect_allele", "other_allele", "effect_weight"]
+    (score,) = uploads({"s.txt": b"#genome_build=GRCh37\n" + text([titles, *rows], "\t")})
+    files = uploads(headed("{at}", 2 - COUNTS))
+    scored = score_genotypes(files, score)
+    assert scored.columns()["raw_score"] == pytest.approx(0.1 * (2 - COUNTS).sum())
+    assert np.isnan(scored.shares).all()
+    assert score_genotypes(uploads(headed("{at}", COUNTS))).shares.sum() == pytest.approx(1)
+
+
+@pytest.mark.parametrize("layout", ["bed", "ped"])
+@pytest.mark.parametrize("codes", ["AB", "12"])
+def test_alleles_named_by_codes_are_not_taken_for_bases(layout, codes):
+    ref, alt = (np.full(313, code, dtype=object) for code in codes)
+    with pytest.raises(GenotypeError, match="names alleles by codes"):
+        score_genotypes(uploads(written(layout, replace(CALLS, ref=ref, alt=alt))))
+
+
+def test_a_heading_that_names_an_allele_by_a_code():
+    with pytest.raises(GenotypeError, match="names alleles by codes"):
+        score_genotypes(uploads(headed("{id}_1", COUNTS)))
+
+
+@pytest.mark.parametrize(
+    ("heading", "row"),
+    [
+        ('"# rsid","chromosome","position","genotype"', '"{}","{}","{}","{}"'),
+        ('"","rsid","chromosome","position","genotype"', '"7","{}",{},{},"{}"'),
+        ("\trsid\tchromosome\tposition\tgenotype", "7\t{}\t{}\t{}\t{}"),
+        ("rsid,chromosome,position,her mother,genotype,sister", "{},{},{},AA,{},CC"),
+        ("rsid, chromosome, position, genotype", "{}, {}, {}, {}"),
+        ('"# rsid\tchromosome\tposition\tgenotype"', '"{}\t{}\t{}\t{}"'),
+    ],
+)
+def test_an_array_file_saved_again_by_r_pandas_or_a_spreadsheet(heading, row):
+    (data,) = written("23andme", CALLS).values()
+    rows = [row.format(*line.split()) for line in data.decode().splitlines() if line[0] != "#"]
+    assert_read({"a.csv": "\n".join([heading, *rows, ""]).encode()}, COUNTS)
 
 
 def test_a_raw_id_with_both_alleles_does_not_say_which_one_nobody_has():

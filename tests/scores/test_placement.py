@@ -226,6 +226,20 @@ def test_proxies_stand_in_only_when_nearly_all_are_called():
     assert person_genetics(array_with_proxies(0.8)[0]).reading.proxy_table is None
 
 
+@pytest.mark.parametrize("chromosome", ["2", "10"])
+def test_uncalled_proxies_widen_the_range(chromosome):
+    """Over 90% are still called, but nothing is known of that chromosome's part of the score."""
+    lines = array_with_proxies(1)[0].data.splitlines(keepends=True)
+    kept = b"".join(line for line in lines if f"\t{chromosome}\t".encode() not in line)
+    genetics = person_genetics(Upload("a.txt", kept), ancestry="AFR")
+    table = columns("scores/prs313")
+    f, weights = (numbers("scores/prs313", name) for name in ("eaf_AFR", "beta_overall"))
+    variances = f * (1 - f) * weights**2
+    lost = variances[np.array(table["chrom"]) == chromosome].sum() / variances.sum()
+    assert genetics.reading.proxy_table == "23andme_v5"
+    assert genetics.shown.coverage == pytest.approx(1 - (0.2842 / 0.547) ** 2 - lost + 0.03)
+
+
 def test_the_command_writes_every_digit_and_leaves_unknowns_empty(tmp_path, capsys):
     calls = simulate_genotypes(["A", "B"], seed=1)
     calls.counts[:, 1] = -1

@@ -2,6 +2,7 @@
 
 import gzip
 import math
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -210,3 +211,31 @@ def test_a_whole_scores_reference_is_not_put_on_part_of_its_file():
     assert "It may be cut short" in score.card.notes[0]
     with pytest.raises(ScoreError, match="fewer variants than its header"):
         with_reference(score, ancestry="EUR", mean=0, sd=1)
+
+
+@pytest.mark.parametrize("names_other", [True, False])
+def test_a_score_that_cannot_show_the_files_strand(names_other):
+    """An A/T variant, or 40 with one allele named, in a file that is on the reverse strand."""
+    calls = simulate_genotypes(["A"], seed=1, panel=False)
+    pairs = calls.ref + calls.alt
+    sites = np.flatnonzero(pairs == ("AT" if names_other else "CT"))[: 1 if names_other else 40]
+    rows = [f". {calls.chrom[s]} {calls.pos[s]} T {'A' if names_other else '.'} 1" for s in sites]
+    score = scoring_file(rows)
+    forward = table(score, Upload("a.txt", array_bytes(calls)))
+    assert forward.raw_score[0] == calls.counts[sites].sum()
+    turn = np.vectorize(lambda bases: bases.translate(str.maketrans("ACGT", "TGCA")), "O")
+    reverse = replace(calls, ref=turn(calls.ref), alt=turn(calls.alt))
+    assert table(score, Upload("a.txt", array_bytes(reverse))).variants_called[0] == 0
+
+
+def test_a_raw_score_far_from_the_stated_mean_gets_no_percentile():
+    score = with_reference(load_score(scoring_file()), ancestry="AFR", mean=0.2, sd=0.1)
+    scored = table(score)
+    assert scored.z[:3].tolist() == pytest.approx([-7, 1.75, math.nan], nan_ok=True)
+    assert "over 10 SDs from the mean" in scored.note[2]
+
+
+def test_odds_ratios_named_in_full():
+    header = "#genome_build=GRCh37\n#weight_type=Odds Ratio (OR)\n"
+    score = load_score(scoring_file(["rs1 1 1000 G A 1.5"], header=header))
+    assert score.shown.weights == pytest.approx([math.log(1.5)])

@@ -5,6 +5,7 @@ All are a line per marker: id, chromosome, position, and the genotype in one fie
 
 import csv
 import re
+from collections.abc import Iterator
 
 import numpy as np
 
@@ -38,16 +39,11 @@ _MARKER = re.compile(
 )
 _TITLES = [
     re.compile(title)
-    for title in (
-        b"rsid",
-        b"chr|chrom|chromosome",
-        b"pos|position",
-        b"genotype|results?|allele[12]",
-    )
+    for title in ("rsid", "chr|chrom|chromosome", "pos|position", "genotype|results?|allele[12]")
 ]
 _X_MARKERS, _X_HETEROZYGOUS = 1000, 0.05
 """A man has one X, so he is heterozygous only at its tips: a few in a hundred of its markers."""
-_HEADER_LINES = 200
+_HEADER_LINES, _HEADING_BYTES = 200, 10_000
 _MARKER_ID = re.compile(rb"(rs|i)\d+", re.IGNORECASE)
 
 
@@ -61,18 +57,30 @@ def _is_marker(line: bytes) -> bool:
     return bool(_MARKER.fullmatch(_tabbed(line).lstrip()))
 
 
+def _cells(text: bytes) -> Iterator[list[str]]:
+    separator = max(b"\t", b",", b";", key=text.count).decode()
+    return csv.reader(text.decode("latin-1").split("\n"), delimiter=separator)
+
+
+def _titles(line: bytes) -> list[str]:
+    """Split as the rows below it are, since a heading may be empty or hold a space."""
+    cells = next(_cells(re.sub(rb'^("?)#+\s*', rb"\1", line[:_HEADING_BYTES].lower())))
+    titles = cells[0].split() if len(cells) == 1 else cells
+    return [title.strip("# ") for title in titles]
+
+
 def _column_order(line: bytes) -> list[int] | None:
     """For a line of headings: the columns of id, chromosome, position and genotype."""
-    titles = _tabbed(line.lower().lstrip(b"# ")).strip().split(b"\t")
+    if b"rsid" not in line.lower():
+        return None
+    titles = _titles(line)
     found = [[at for at, title in enumerate(titles) if name.fullmatch(title)] for name in _TITLES]
     return [at for places in found for at in places] if all(found) else None
 
 
 def _in_usual_order(chunk: bytes, order: list[int], name: str) -> bytes:
     """For a file whose columns were moved or added to in a spreadsheet."""
-    separator = max(b"\t", b",", b";", key=chunk.count).decode()
-    rows = csv.reader(chunk.decode("latin-1").split("\n"), delimiter=separator)
-    lines = ("\t".join(row[at] for at in order if at < len(row)) + "\n" for row in rows)
+    lines = ("\t".join(row[at] for at in order if at < len(row)) + "\n" for row in _cells(chunk))
     try:
         return "".join(lines).encode("latin-1")
     except csv.Error:
@@ -131,7 +139,7 @@ def _read_header(lines: Lines) -> tuple[str, list[int] | None]:
         line = lines.take()
         header += line.decode(errors="replace")
         if order := _column_order(line):
-            usual = order == list(range(len(_tabbed(line.lstrip(b"# ")).split())))
+            usual = order == list(range(sum(map(bool, _titles(line)))))
             return header, None if usual else order
         if lines.lines_taken > _HEADER_LINES:
             break

@@ -36,7 +36,7 @@ _PLACED = re.compile(
 _WITH_ALLELE = re.compile(r"(?P<id>.+)_(?P<counted>[^_(]+)(?:\(/(?P<other>[^)]+)\))?")
 _AS_PLINK_HEADS = re.compile(
     r"(?P<id>.{0,20}rs\d+|\w{1,5}[_:]\d+(?:[_:][ACGT]+[_:][ACGT]+)?)"
-    r"_(?P<counted>[ACGTDI]+|0)(?:\(/(?P<other>[^)]+)\))?",
+    r"_(?P<counted>[ACGTDI]+|[0-4B])(?:\(/(?P<other>[^)]+)\))?",
     re.IGNORECASE,
 )
 _LAST_ALLELE = re.compile(
