@@ -31,7 +31,18 @@ def require_structure(pedigree: Pedigree) -> None:
             raise PedigreeError("The family is impossible: an id is empty.")
         if len({test.gene for test in person.tests}) < len(person.tests):
             raise PedigreeError(f"Person {person.id} has two results for one gene.")
-    if found := _structure(Families.of({"": pedigree}))[0]:
+    _require_structure(Families.of({"": pedigree}))
+
+
+def drawable(families: Families, place: int) -> Pedigree:
+    """One family as plain values. It is refused if those would hide or keep a fault of structure:
+    they cannot say that no counselee was marked, or that a parent was not found."""
+    _require_structure(families.take(slice(place, place + 1)))
+    return families.pedigree(place)
+
+
+def _require_structure(one: Families) -> None:
+    if found := _structure(one)[0]:
         raise PedigreeError(f"The family is impossible: {found}.")
 
 

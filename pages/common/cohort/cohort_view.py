@@ -17,6 +17,7 @@ from pages.common.patient import visit_bar
 from prs_core.arrays import Flags
 from prs_core.assessment import THRESHOLD
 from prs_core.assessment.concordance import checked_threshold
+from prs_core.errors import PedigreeError
 from prs_core.figures.cohort import flow_chart, looks_of
 from prs_core.figures.validation import metric_forest
 from prs_core.reports import cohort_text
@@ -57,7 +58,7 @@ def controls(title: str) -> View:
         "Threshold, %",
         value=100 * THRESHOLD,
         step=0.1,
-        format="%.2f",
+        format="%g",
         width=160,
         help="The 5-year risk from which a woman counts as high risk.",
         **kept("threshold"),
@@ -231,7 +232,12 @@ def _open_button(view: View, selected: np.ndarray, name: str) -> None:
         help="Select her row first.",
         key=view.key(f"open-{name}"),
     ):
-        visit_bar.switch_to(partial(_visit, view, int(selected[0])), "results")
+        try:
+            visit = _visit(view, int(selected[0]))
+        except PedigreeError as error:
+            st.error(literal(f"{error} Correct the pedigree file to open her."))
+        else:
+            visit_bar.switch_to(lambda: visit, "results")
 
 
 def _visit(view: View, row: int) -> Visit:
