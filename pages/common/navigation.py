@@ -11,6 +11,13 @@ _DEMO = (
     ":orange-badge[Demo] :small[Try the synthetic examples or type made-up answers. Enter no real "
     "patient's data. Files cannot be opened here.]"
 )
+# A click that also ends the typing of a threshold or a code would get the table for the old one.
+_NO_STALE_DOWNLOAD = """<style>
+body:has(:is([data-testid="stNumberInput"], [data-testid="stTextInput"]) input:focus)
+  [data-testid="stDownloadButton"] { pointer-events: none; opacity: 0.5; }
+[data-testid="stApp"]:not([data-test-script-state="notRunning"])
+  [data-testid="stDownloadButton"] { pointer-events: none; }
+</style>"""
 
 
 def main() -> None:
@@ -41,5 +48,7 @@ def main() -> None:
             st.markdown(_DEMO)
         if chosen.url_path in screens.SECTIONS["Patient"] or not state.current().is_blank:
             visit_bar.show()
+    if chosen.url_path in screens.SECTIONS["Research"]:
+        st.html(_NO_STALE_DOWNLOAD)
     chosen.run()
     warm_up.hurry()

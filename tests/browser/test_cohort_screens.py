@@ -36,6 +36,7 @@ def test_a_table_with_foreign_headings_and_codes(app, tmp_path):
     expect(app.main).to_contain_text("3,000 of 3,000 rows included")
 
     expected = validate(clean)
+    app.main.get_by_role("heading", name="Cohort").click()  # downloads wait for the typing to end
     results = pd.read_csv(io.BytesIO(app.download("Download results")))
     pd.testing.assert_series_equal(results["gail_5y"], expected["women"]["gail_5y"])
     app.go("Validation")
@@ -58,7 +59,11 @@ def test_the_example_from_review_to_a_patient_and_a_report(app):
     expect(app.main).to_contain_text("Genotypes joined for 5,000 women")
     women = pd.read_csv(io.BytesIO(app.download("Download results"))).query("site == 'Site B'")
 
-    app.go("Review").type("Threshold, %", 2.5).click("Filters").tick("Site B", within=app.page)
+    app.go("Review").type("Threshold, %", 1.667)
+    expect(app.field("Threshold, %")).to_have_value("1.667")
+    app.field("Threshold, %").fill("2")  # not yet sent, so a table would be for 1.667%
+    expect(app.main.get_by_test_id("stDownloadButton").first).to_have_css("pointer-events", "none")
+    app.type("Threshold, %", 2.5).click("Filters").tick("Site B", within=app.page)
     app.page.keyboard.press("Escape")
     assert f"{len(women):,} women Synthetic data" in " ".join(app.text.split())
     app.click("Agreement", role="tab")
