@@ -81,9 +81,14 @@ def confirm_sample(read: Read) -> None:
         what_was_read(genetics)
         if genetics.shown.z is None:
             st.info(literal(genetics.shown.reason), icon=":material/info:")
+        # A click may also end the typing of a figure, which a callback would miss, or of a path,
+        # whose sample she has not seen: so the buttons have no callback, and are the sample's own.
+        seen = hash((read.identity[0], sample))
         with st.container(horizontal=True):
-            st.button("This sample is hers: see her score", key=key("use"), on_click=use)
-            if st.button("It is hers: go to results", type="primary"):
+            if st.button("This sample is hers: see her score", key=key(f"use-{seen}")):
+                use()
+                st.rerun()
+            if st.button("It is hers: go to results", type="primary", key=key(f"go-{seen}")):
                 use()
                 screens.go("results")
 

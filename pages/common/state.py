@@ -36,15 +36,20 @@ def current() -> Visit:
     return st.session_state.setdefault(key("inputs"), Visit())
 
 
+def as_opened() -> Visit:
+    """The open visit before its first change."""
+    return st.session_state.setdefault(key("as-opened"), current())
+
+
 def update(**changes: Any) -> None:
     """Change the open visit.
 
     Call it from a widget's `on_change`: a callback still runs when the click that ends the
     typing also leaves the screen, and the screen's script does not.
     """
-    visit = replace(current(), **changes)
+    opened, visit = as_opened(), replace(current(), **changes)
     if changes.keys() & {"history", "pedigree", "genetics"}:  # new facts make a new assessment
-        visit = visit.dated(datetime.date.today())
+        visit = visit.dated(datetime.date.today(), opened)
     st.session_state[key("inputs")] = visit
 
 

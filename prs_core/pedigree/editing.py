@@ -145,7 +145,7 @@ def add_child_with(pedigree: Pedigree, who: str, partner: str, sex: Sex) -> tupl
 
 
 def with_ancestry(pedigree: Pedigree, side: str, ancestry: Ancestry) -> Pedigree:
-    """Set the ancestry of the counselee's "mother" or "father", and of all their ancestors.
+    """Set the ancestry of the counselee's "mother" or "father", through the founders above them.
 
     Founders on neither side, such as partners, keep what they count as now.
     """
@@ -153,13 +153,19 @@ def with_ancestry(pedigree: Pedigree, side: str, ancestry: Ancestry) -> Pedigree
     pedigree = _with_parents(pedigree, pedigree.counselee)
     line = _ancestors(pedigree, getattr(pedigree[pedigree.counselee], side))
     people = []
-    for person in pedigree.people:
-        if person.id in line:
+    for person in _ancestry_in_founders(pedigree).people:
+        if not person.parents and person.id in line:
             person = replace(person, ancestry=ancestry)
         elif not person.parents and person.ancestry is None:
             person = replace(person, ancestry=before)
         people.append(person)
     return replace(pedigree, people=tuple(people))
+
+
+def with_founder_ancestry(pedigree: Pedigree, who: str, ancestry: Ancestry | None) -> Pedigree:
+    """Set the ancestry of one person who has no parents in the family."""
+    pedigree = _ancestry_in_founders(pedigree)
+    return pedigree.with_person(replace(pedigree[who], ancestry=ancestry))
 
 
 def ancestry_of(pedigree: Pedigree, who: str | None) -> Ancestry:
@@ -178,6 +184,20 @@ def with_both_parents(pedigree: Pedigree) -> Pedigree:
         if len(person.parents) == 1:
             pedigree = _with_parents(pedigree, person.id)
     return pedigree
+
+
+def _ancestry_in_founders(pedigree: Pedigree) -> Pedigree:
+    """The same family with ancestry stated for founders only, since only theirs can be changed.
+
+    A descendant's Ashkenazi mark would outlast a correction, and count for the whole family.
+    """
+    marked = any(person.parents and person.ancestry == "ashkenazi" for person in pedigree.people)
+    unstated: Ancestry | None = "ashkenazi" if marked else None
+    people = (
+        replace(person, ancestry=None if person.parents else person.ancestry or unstated)
+        for person in pedigree.people
+    )
+    return replace(pedigree, people=tuple(people))
 
 
 def _with_parents(pedigree: Pedigree, who: str) -> Pedigree:

@@ -26,7 +26,7 @@ class Visit:
     assessed_on: datetime.date = field(default_factory=datetime.date.today)
     """The day on which what is known of her last changed."""
     ages_on: datetime.date | None = None
-    """The day for which the ages hold, if it is not `assessed_on`."""
+    """The day for which her age holds, if it is not `assessed_on`."""
     synthetic: bool = False
     history: Mapping[str, float | str] = field(default_factory=dict)
     """Her known answers, by field name."""
@@ -46,25 +46,28 @@ class Visit:
         """The nearest whole number of years by which the ages lag on `day`; never negative."""
         return max(round((day - (self.ages_on or self.assessed_on)).days / _DAYS_IN_YEAR), 0)
 
-    def dated(self, day: datetime.date) -> Visit:
-        """The visit as assessed on `day`, with the ages as they were."""
-        if day == self.assessed_on:
-            return self
-        return replace(self, assessed_on=day, ages_on=self.ages_on or self.assessed_on)
+    def dated(self, day: datetime.date, opened: Visit) -> Visit:
+        """The visit as assessed on `day`. Her age is of that day if it differs from `opened`'s."""
+        retyped = self.history.get("age") not in (None, opened.history.get("age"))
+        ages_on = day if retyped else opened.ages_on or opened.assessed_on
+        return replace(self, assessed_on=day, ages_on=None if ages_on == day else ages_on)
 
-    def brought_up_to(self, day: datetime.date) -> Visit:
+    def brought_up_to(self, day: datetime.date, opened: Visit | None = None) -> Visit:
         """The visit as of `day`: she and her living relatives are that many years older.
 
+        An age that was typed since the visit was `opened` is already that of `day`, and stays.
         `ages_on` moves by the same whole years, so the rounding never adds up over updates.
         """
-        years, history = self.years_until(day), dict(self.history)
-        if "age" in history:
-            history["age"] = float(history["age"]) + years
-        passed = datetime.timedelta(days=round(years * _DAYS_IN_YEAR))
-        return replace(
-            self,
-            assessed_on=day,
-            ages_on=(self.ages_on or self.assessed_on) + passed,
-            history=history,
-            pedigree=self.pedigree and self.pedigree.older_by(years),
-        )
+        opened = opened or self
+        years, history, pedigree = opened.years_until(day), dict(self.history), self.pedigree
+        ages_on = self.ages_on or self.assessed_on
+        if history.get("age") in (None, opened.history.get("age")):
+            ages_on += datetime.timedelta(days=round(years * _DAYS_IN_YEAR))
+            if "age" in history:
+                history["age"] = float(history["age"]) + years
+        if pedigree and opened.pedigree:
+            were = {(person.id, person.age) for person in opened.pedigree.people}
+            pairs = zip(pedigree.people, pedigree.older_by(years).people, strict=True)
+            people = (older if (now.id, now.age) in were else now for now, older in pairs)
+            pedigree = replace(pedigree, people=tuple(people))
+        return replace(self, assessed_on=day, ages_on=ages_on, history=history, pedigree=pedigree)

@@ -14,8 +14,10 @@ import streamlit as st
 from pages.common import state
 from prs_core.assessment.family import HER_EVENTS, variant_genes
 from prs_core.pedigree import editing
-from prs_core.pedigree.family import GENES, MARKERS, Ancestry, Gene, GeneTest, Pedigree
+from prs_core.pedigree.family import GENES, MARKERS, UNKNOWN, Ancestry, Gene, GeneTest, Pedigree
 from prs_core.visit import Visit
+
+_OF_BREAST_CANCER = ("contralateral_age", *MARKERS)
 
 
 def family() -> Pedigree:
@@ -93,7 +95,9 @@ def change(who: str, **changes: Any) -> None:
     """Change fields of one person. What depends on a breast cancer goes when that does."""
     pedigree = family()
     if changes.get("breast_age", "kept") is None:
-        changes |= dict.fromkeys(("contralateral_age", *MARKERS))
+        changes |= dict.fromkeys(_OF_BREAST_CANCER)
+    elif pedigree[who].breast_age is None and any(map(changes.get, _OF_BREAST_CANCER)):
+        changes = {"breast_age": UNKNOWN} | changes  # so far only her history held it
     if who == pedigree.counselee:
         if "age" in changes:
             state.answer("age", None if changes["age"] is None else float(changes["age"]))

@@ -199,7 +199,9 @@ def _details(pedigree: Pedigree, person: Person, labels: dict[str, str]) -> None
         ancestry_input(
             "Ancestry",
             person.ancestry,
-            lambda ancestry: edits.change(person.id, ancestry=ancestry),
+            lambda ancestry: state.update(
+                pedigree=editing.with_founder_ancestry(edits.family(), person.id, ancestry)
+            ),
             of=person.id,
         )
     elif siblings := editing.possible_twins(pedigree, person.id):

@@ -113,7 +113,13 @@ def _offer(pedigree: Pedigree, answers: dict[str, float | str], identity: str) -
     if answers:
         display.table([_answer_row(name, value, visit.history) for name, value in answers.items()])
     genetics = visit.genetics
-    if z is not None and genetics is None and (ancestry := _score_ancestry(float(z), identity)):
+    if z is not None and genetics is not None:
+        st.info(
+            f"The file's polygenic z-score of {z:g} is ignored: the visit already has a score. "
+            "If that one is not hers, first remove it on Genotypes.",
+            icon=":material/info:",
+        )
+    elif z is not None and (ancestry := _score_ancestry(float(z), identity)):
         genetics = laboratory_genetics(ancestry, z=float(z), is_hers=True)
     if st.button("Use this family", type="primary"):
         with family_edits.one_step():

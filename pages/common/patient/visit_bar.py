@@ -32,16 +32,21 @@ def show() -> None:
 def _offer_new_ages(visit: Visit) -> None:
     """For a visit of an earlier year, until she answers."""
     today, declined = datetime.date.today(), state.key("ages-kept")
-    years = visit.years_until(today)
+    opened = state.as_opened()
+    years = opened.years_until(today)
     if not years or st.session_state.get(declined):
         return
-    later = visit.brought_up_to(today)
-    hers = f"her {later.history['age']:g}, and " if "age" in later.history else ""
-    span = counted(years, "year")
+    later, changes = visit.brought_up_to(today, opened), []
+    if later.history != visit.history:
+        changes.append(f"her {later.history['age']:g}")
+    if later.pedigree != visit.pedigree:
+        changes.append(f"her living relatives {counted(years, 'year')} older")
+    if not changes:
+        return
+    edited = " Ages that you have retyped stay." * (visit.assessed_on != opened.assessed_on)
     with st.container(border=True, horizontal=True, vertical_alignment="center"):
         st.markdown(
-            f"The ages are out of date. Make {hers}her living relatives {span} older?",
-            width="stretch",
+            f"The ages are out of date. Make {', and '.join(changes)}?{edited}", width="stretch"
         )
         buttons = st.container(horizontal=True, width="content")
         if buttons.button("Update ages", type="primary"):
