@@ -185,9 +185,9 @@ class Match:
         """Copies of the effect allele, sites by people. Repeats must agree, or are missing."""
         starts = self.starts.take(sites)
         lengths = self.starts[1:].take(sites) - starts
-        counts = self.entries(expand(starts, lengths)[1], people)
         if (lengths == 1).all():
-            return counts
+            return self.entries(starts, people)
+        counts = self.entries(expand(starts, lengths)[1], people)
         present = np.flatnonzero(lengths)
         if lengths.max() > 1:
             counts, firsts = as_dosages(counts), (np.cumsum(lengths) - lengths)[present]

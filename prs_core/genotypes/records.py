@@ -18,7 +18,6 @@ UNSEEN = ""
 EFFECT = "N"
 """Whichever allele the score counts. Dosage tables need not name it."""
 CELLS_AT_ONCE = 1 << 22
-_NO_NAME = np.array([""], dtype=object)
 
 
 class Style(enum.IntEnum):
@@ -89,7 +88,7 @@ class Records:
         rows: Integers,
     ) -> "Records":
         """Records that are neither blocks nor filtered."""
-        ids = _NO_NAME.repeat(len(loci)) if names is None else np.array(names, dtype=object)
+        ids = _no_names(len(loci)) if names is None else np.array(names, dtype=object)
         return cls(loci, loci, ids, codes, spellings, rows, np.zeros(len(loci), dtype=bool))
 
     @classmethod
@@ -101,10 +100,12 @@ class Records:
         parts = parts or [cls.of(nothing, None, nothing, [], nothing)]
         codes, spellings = coded_spellings(s for part in parts for s in part.spellings)
         new_codes = np.split(codes, np.cumsum([len(part.spellings) for part in parts]))
+        named = any(part.names.strides[0] for part in parts if len(part))
+        names = [part.names for part in parts]
         return cls(
             np.concatenate([part.loci for part in parts]),
             np.concatenate([part.last for part in parts]),
-            np.concatenate([part.names for part in parts]),
+            np.concatenate(names) if named else _no_names(sum(map(len, names))),
             np.concatenate([new[part.codes] for new, part in zip(new_codes, parts, strict=False)]),
             spellings,
             np.concatenate([part.rows for part in parts]),
@@ -135,6 +136,11 @@ class Records:
         bounds = np.append(run_starts(loci), len(order))
         others = map(np.flatnonzero, (self.last != self.loci, coded, coded | (self.loci == 0)))
         return Lookup(order, loci[bounds[:-1]], bounds, *others)
+
+
+def _no_names(count: int) -> Texts:
+    """One empty text, repeated without taking memory."""
+    return np.broadcast_to(np.array("", dtype=object), count)
 
 
 def coded_spellings(spellings: Iterable[Spelling]) -> tuple[Integers, list[Spelling]]:

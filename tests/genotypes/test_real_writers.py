@@ -197,6 +197,8 @@ def test_copy_number_calls_beside_a_genome_are_not_reference_blocks():
     ("keys", "usual", "odd", "count"),
     [
         ("GT:AD:DP:GQ", ":9,9:18:60", "0/0:0,0:0:0", np.nan),
+        ("GT:AD:DP:GQ", ":1200,1100:2300:60", "0/0:0,0:0:0", np.nan),
+        ("GT:AD:DP:GQ", "", "0/0:0,0:0:0", np.nan),
         ("GT:DP:GQ", ":18:60", "0/0:0:1", np.nan),
         ("GT:DP:GQ", ":18:60", "0/0:0:40", 0),
         ("GT:DP:GQ", ":18:60", "0/0:.:.", 0),

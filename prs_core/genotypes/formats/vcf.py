@@ -66,7 +66,7 @@ def read_vcf(member: Member, wanted: Wanted, progress: Progress) -> GenotypeFile
             keep |= wanted.within(loci, _last_loci(text, starts, loci))
         rows = np.flatnonzero(keep)
         whole = len(rows) == len(starts)
-        kept_text = text.data if whole else text.joined(starts[rows], ends[rows] + 1).tobytes()
+        kept_text = text.data if whole else text.joined(starts[rows], ends[rows] + 1).data
         kept.add(kept_text, loci.take(rows))
         if joined:
             near = np.flatnonzero(wanted.within(loci, loci + REACH))
@@ -180,13 +180,13 @@ class KeptLines:
         self._stated_build = stated_build(header)
         # PLINK's "provisional reference": its REF is the commoner allele, or the only one seen.
         self._provisional = any(line.startswith("##INFO=<ID=PR,Number=0") for line in header)
-        self._pending: list[tuple[bytes, Integers]] = []
+        self._pending: list[tuple[bytes | memoryview, Integers]] = []
         self._pending_bytes = 0
         self._records: list[Records] = []
         self._store = Store()
         self._reference_calls = ReferenceCalls()
 
-    def add(self, lines: bytes, loci: Integers) -> None:
+    def add(self, lines: bytes | memoryview, loci: Integers) -> None:
         if lines:
             self._pending.append((lines, loci))
             self._pending_bytes += len(lines)

@@ -135,7 +135,7 @@ def _variant_counts(cells: _Cells, alleles: int) -> list[Matrix]:
     if (np.maximum(first, second) >= alleles)[~uncalled].any():
         raise ValueError
     reference = (first | second) == 0
-    if {b"DP", b"GQ"} <= {*cells.keys} and reference.any() and _has_a_zero(cells.grid):
+    if {b"DP", b"GQ"} <= {*cells.keys} and _may_be_unread(cells, reference):
         uncalled |= _without_reads(cells, reference)
     counted = range(alleles) if alleles > 2 else [1]
     counts = [
@@ -153,13 +153,16 @@ def _variant_counts(cells: _Cells, alleles: int) -> list[Matrix]:
     return counts
 
 
-def _has_a_zero(grid: Grid) -> bool:
-    """Whether a cell's later field is just 0. Ruling that out is quicker than finding each DP."""
-    colon = grid.bytes == ord(":")
-    found = colon[2:] | (grid.bytes[2:] <= LINE_FEED)
-    found &= colon[:-2]
-    found &= grid.bytes[1:-1] == ord("0")
-    return bool(found.any())
+def _may_be_unread(cells: _Cells, reference: Flags) -> bool:
+    """False if no such cell's DP starts with 0. Stepping over short fields soon shows that."""
+    grid = cells.grid
+    starts: Integers = cells.starts[reference.ravel()]
+    for _ in range(cells.keys.index(b"DP")):
+        ends = grid.short_field_ends(starts, ord(":"))
+        if (grid.bytes.take(ends) != ord(":")).any():
+            return True
+        starts = ends + 1
+    return bool((grid.bytes.take(starts) == ord("0")).any())
 
 
 def _without_reads(cells: _Cells, reference: Flags) -> Flags:
