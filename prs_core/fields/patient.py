@@ -352,6 +352,9 @@ FIELDS = {field.name: field for field in (*HISTORY, *LABORATORY_SCORE)}
 TABLE: tuple[Field, ...] = (ID, *FIELDS.values())
 """The columns of a patients table."""
 
+BRCA_VARIANTS = ("BRCA1", "BRCA2", "BRCA1+BRCA2")
+"""The answers to `pathogenic_variant` that BRCAPRO accounts for."""
+
 ELIGIBILITY = (
     "breast_cancer",
     "dcis",

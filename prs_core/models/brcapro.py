@@ -18,7 +18,6 @@ from prs_core.pedigree.carriers import population_genotypes
 from prs_core.pedigree.penetrance import LAST_AGE, RACES
 
 OLDEST = 85
-MODELLED_VARIANTS = ("BRCA1", "BRCA2", "BRCA1+BRCA2")
 # The Asian rates are far too low for Pacific Islanders, who take those of all races instead.
 _PACIFIC = ("hawaiian", "other_pacific_islander")
 _RACE_OF = {
@@ -76,7 +75,7 @@ def _outlook(women: Women) -> future.Outlook:
 
 
 def _other_gene(women: Women) -> Rule:
-    covered = ("no", *MODELLED_VARIANTS)
+    covered = ("no", *patient.BRCA_VARIANTS)
     others = [
         value for value in patient.choice("pathogenic_variant").values if value not in covered
     ]

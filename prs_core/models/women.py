@@ -166,7 +166,7 @@ class Women:
     @property
     def carries_brca(self) -> Flags:
         """Who is known to carry BRCA1 or BRCA2. `pathogenic_variant` may name a second gene."""
-        stated = self.has("pathogenic_variant", "BRCA1", "BRCA2", "BRCA1+BRCA2")
+        stated = self.has("pathogenic_variant", *patient.BRCA_VARIANTS)
         return stated | (self.families.genotype[:, 0] == 0)
 
     @property

@@ -80,7 +80,7 @@ RULES: dict[str, Exclusion | Default] = {
     ),
     "brca": Exclusion(
         "Known BRCA1 or BRCA2 variant",
-        lambda facts: facts.has("pathogenic_variant", "BRCA1", "BRCA2", "BRCA1+BRCA2", "yes"),
+        lambda facts: facts.has("pathogenic_variant", *patient.BRCA_VARIANTS, "yes"),
     ),
     "short-follow-up": Exclusion("Under 5 years of follow-up", Facts.lost),
     "no-density": Exclusion("No breast density", lambda facts: facts.choices("density").isna()),
